@@ -23,6 +23,7 @@ class StackSpec(Struct, frozen=True, kw_only=True):
     name: str | None = None
     plans: tuple[str, ...] = ()  # globs over "artifact/file" that settle which plans are this stack's
     var_files: tuple[str, ...] = ()  # relative to `path`
+    watch: tuple[str, ...] = ()  # globs of further files that affect it
 
 
 class Options(Struct, frozen=True, kw_only=True):

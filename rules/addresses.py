@@ -1,0 +1,70 @@
+"""Terraform's addresses and attribute paths, taken apart and put together."""
+
+import json
+import re
+from functools import lru_cache
+
+Key = str | int | None
+ModulePath = tuple[tuple[str, Key], ...]
+
+_KEY = r'\[(?:"(?:[^"\\]|\\.)*"|\d+)\]'
+_CALL = re.compile(rf"module\.([^.\[]+)({_KEY})?(?:\.|$)")
+_KEYS = re.compile(_KEY)
+_NAME = re.compile(r"[^\W\d][\w-]*")
+
+
+def quote(text: str) -> str:
+    """An HCL string that means exactly `text`."""
+    return json.dumps(text, ensure_ascii=False).replace("${", "$${").replace("%{", "%%{")
+
+
+def is_name(text: str) -> bool:
+    return bool(_NAME.fullmatch(text))
+
+
+def keyed(name: str, key: Key) -> str:
+    if key is None:
+        return name
+    return f"{name}[{key if isinstance(key, int) else quote(key)}]"
+
+
+def within(module: str, name: str) -> str:
+    return f"{module}.{name}" if module else name
+
+
+def without_keys(address: str) -> str:
+    return _KEYS.sub("", address) if "[" in address else address
+
+
+def _key(bracketed: str | None) -> Key:
+    if not bracketed:
+        return None
+    if bracketed[1] != '"':
+        return int(bracketed[1:-1])
+    text = bracketed[1:-1].replace("$${", "${").replace("%%{", "%{")
+    try:
+        return str(json.loads(text))
+    except ValueError:  # an escape that only HCL has
+        return text[1:-1]
+
+
+@lru_cache(maxsize=4096)
+def split(address: str) -> tuple[ModulePath, str, Key]:
+    """The module calls, the resource (empty for a module's address) and its key."""
+    calls, at = [], 0
+    while call := _CALL.match(address, at):
+        calls.append((call[1], _key(call[2])))
+        at = call.end()
+    resource, bracket, key = address[at:].partition("[")
+    return tuple(calls), resource, _key(bracket + key) if _KEYS.fullmatch(bracket + key) else None
+
+
+def module_address(calls: ModulePath) -> str:
+    return ".".join(keyed(f"module.{name}", key) for name, key in calls)
+
+
+@lru_cache(maxsize=4096)
+def path_text(path: tuple[str | int, ...]) -> str:
+    """`ip_configuration[0].subnet_id`, `tags["a b"]`."""
+    steps = (f".{step}" if isinstance(step, str) and is_name(step) else keyed("", step) for step in path)
+    return "".join(steps).removeprefix(".")
