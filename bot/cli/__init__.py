@@ -1,0 +1,73 @@
+"""The `whyreplace` command. A subcommand's module is imported only when it runs."""
+
+from importlib import import_module
+from typing import Any
+
+import click
+
+from rules.errors import InputError
+
+# The subcommand NAME is `command` in bot/cli/NAME.py. Its line is here so that --help imports none of them.
+COMMANDS = {
+    "explain": "Say why each resource would be destroyed, or each edit refused.",
+    "fix": "Apply the edits that keep the resources, or print them as a patch.",
+    "pack": "Write a small, redacted plan that is safe to upload.",
+    "init": "Write a starter policy file with the stacks that it finds.",
+    "fields": "Say which fields of a resource type force replacement.",
+    "catalog": "Build a catalog of such fields from a provider binary.",
+    "serve": "Run the GitHub App.",
+    "doctor": "Check the App's set-up, and say how to mend it.",
+    "audit": "Export who accepted what, when and why.",
+}
+
+EPILOG = """\b
+Start with:
+  terraform plan -out=tfplan
+  terraform show -json tfplan | whyreplace explain - --source .
+
+\b
+Exit status:
+  0  nothing blocks
+  1  the input could not be used
+  2  a usage error
+  3  a finding, or a failed or partial plan, would block the merge
+"""
+
+
+class LazyGroup(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in COMMANDS:
+            from difflib import get_close_matches
+
+            near = get_close_matches(cmd_name, COMMANDS, n=1)
+            ctx.fail(f"No such command {cmd_name!r}." + (f" Did you mean {near[0]!r}?" if near else ""))
+        command: click.Command = import_module(f"bot.cli.{cmd_name}").command
+        return command
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        with formatter.section("Commands"):
+            formatter.write_dl(list(COMMANDS.items()))
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except InputError as error:
+            from bot.cli.output import UNUSABLE, complain
+
+            for line in str(error).split("\n"):
+                complain(line)
+            ctx.exit(UNUSABLE)
+
+
+@click.group(
+    "whyreplace",
+    cls=LazyGroup,
+    epilog=EPILOG,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
+)
+@click.version_option(package_name="whyreplace", message="whyreplace %(version)s")
+def main() -> None:
+    """Explain why a Terraform, OpenTofu, Crossplane or Kubernetes change destroys a resource."""

@@ -1,0 +1,103 @@
+"""`whyreplace explain`."""
+
+from datetime import UTC, datetime
+from typing import Any
+
+import click
+
+from bot.cli.inputs import Inputs, examine, input_options
+from bot.cli.output import BLOCKS, PASSES, unusable, write
+from bot.policy.verdict import Verdict
+from bot.report.context import Context
+from bot.report.document import Document
+from rules.errors import InputError
+from rules.text import plain
+
+EPILOG = """\b
+Examples:
+  whyreplace explain plan.json --source . --base origin/main
+  terraform plan | whyreplace explain -
+  whyreplace explain --base origin/main                 # manifests need no plan
+  whyreplace explain plan.json --source . --about aws_db_instance.main
+  whyreplace explain --about case-only
+"""
+
+
+@click.command("explain", epilog=EPILOG)
+@input_options
+@click.option("--hide-values", is_flag=True, help="Show no value at all.")
+@click.option(
+    "--require-plans", is_flag=True, help="Block, as the App does, if an affected stack has no plan."
+)
+@click.option(
+    "--format",
+    "form",
+    type=click.Choice(["terminal", "markdown", "json", "sarif"]),
+    default="terminal",
+    show_default=True,
+)
+@click.option(
+    "--about",
+    metavar="ADDRESS|CAUSE|FIELD|all",
+    help="The full reasoning for one address or for all, a cause's long explanation, or a catalog field.",
+)
+@click.option(
+    "--color/--no-color", default=None, help="By default on for a terminal, unless NO_COLOR is set."
+)
+def command(form: str, about: str | None, color: bool | None, **arguments: Any) -> None:
+    """Say why each resource would be destroyed, or each edit refused.
+
+    PLAN is a file, a folder, an archive or - for standard input. It holds the output of `show -json`,
+    of `plan`, of `plan -json` or of `whyreplace pack`. Crossplane and Kubernetes manifests are compared
+    between --base and --source, and need no PLAN.
+    """
+    inputs = Inputs(**arguments)
+    if about is not None and form in ("json", "sarif"):
+        raise click.UsageError("--about takes --format terminal or markdown.")
+    if about is not None and not inputs.plans and inputs.base is None:
+        write(_render(_answer(None, about, inputs), form, color))
+        return
+    verdict = examine(inputs)
+    errors = unusable(verdict.gaps)
+    if verdict.rulings or not errors:
+        write(
+            _report(verdict, form, color)
+            if about is None
+            else _render(_answer(verdict, about, inputs), form, color)
+        )
+    if errors:
+        raise InputError("\n".join(errors))
+    click.get_current_context().exit(BLOCKS if verdict.blocks else PASSES)
+
+
+def _report(verdict: Verdict, form: str, color: bool | None) -> str:
+    if form == "json":
+        from bot.report.json_format import json_report
+
+        return json_report(verdict)
+    if form == "sarif":
+        from bot.report.sarif import sarif_report
+
+        return sarif_report(verdict)
+    from bot.report.summary import summary
+
+    return _render(summary(verdict, Context(local=True)), form, color)
+
+
+def _answer(verdict: Verdict | None, query: str, inputs: Inputs) -> Document:
+    from bot.report.answers import look_up
+
+    document, complaint = look_up(verdict, query, Context(local=True), inputs.catalogs)
+    if complaint:
+        raise InputError(plain(complaint))
+    return document
+
+
+def _render(document: Document, form: str, color: bool | None) -> str:
+    if form == "markdown":
+        from bot.report.markdown import render
+
+        return render(document) + "\n"
+    from bot.report.terminal import draw
+
+    return draw(document, color, datetime.now(UTC))

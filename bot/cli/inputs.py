@@ -1,0 +1,189 @@
+"""From the arguments that `explain` and `fix` share to a verdict, by the same steps as the App."""
+
+import gc
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from typing import Any, BinaryIO, NamedTuple
+
+import click
+from msgspec import structs
+
+import rules
+from bot.cli.options import limit_option, secret_option
+from bot.policy import POLICY_PATH, Governing, judge, load_policy, policy_for_change
+from bot.policy.verdict import Verdict
+from rules.errors import InputError
+from rules.findings import Analysis, Problem
+from rules.options import MB, Limits, Options
+from rules.source.tree import Tree
+from rules.text import say
+
+PATH = click.Path(path_type=Path, readable=False)  # a missing file is exit status 1, not a usage error
+OPTIONS = (
+    click.argument("plans", metavar="[PLAN]...", nargs=-1),
+    click.option("--source", metavar="DIR", type=PATH, help="The checkout that was planned."),
+    click.option(
+        "--base",
+        metavar="DIR|REVISION",
+        help="The same tree before the change. A git revision means its merge base with HEAD.",
+    ),
+    click.option(
+        "--config",
+        metavar="FILE",
+        type=PATH,
+        help=f"The policy file. By default {POLICY_PATH} of --base, or else of --source.",
+    ),
+    click.option(
+        "--catalog",
+        "catalogs",
+        metavar="DIR",
+        multiple=True,
+        type=click.Path(exists=True, file_okay=False),
+        help="A folder of your own catalogs. May be repeated.",
+    ),
+    secret_option,
+    limit_option,
+)
+
+
+def input_options(command: Callable[..., Any]) -> Callable[..., Any]:
+    for option in reversed(OPTIONS):
+        command = option(command)
+    return command
+
+
+class Inputs(NamedTuple):
+    plans: tuple[str, ...]
+    source: Path | None
+    base: str | None
+    config: Path | None
+    catalogs: tuple[str, ...]
+    secret_patterns: tuple[str, ...]
+    limits: dict[str, int]
+    hide_values: bool = False
+    require_plans: bool = False
+
+    @property
+    def checkout(self) -> Path:
+        return self.source or Path()
+
+
+def examine(inputs: Inputs) -> Verdict:
+    if not inputs.plans and inputs.base is None:
+        raise click.UsageError("Give a PLAN, or --base to compare manifests.")
+    governing = _governing(inputs)
+    options = governing.policy.options(catalog_folders=inputs.catalogs)
+    options = structs.replace(
+        options,
+        limits=structs.replace(options.limits, **inputs.limits),
+        secret_patterns=options.secret_patterns + inputs.secret_patterns,
+        show_values=options.show_values and not inputs.hide_values,
+    )
+    head, base = _trees(inputs, options.limits)
+    with _without_collection(), ExitStack() as cleanup:
+        files = [_plan_file(plan, options.limits, cleanup) for plan in inputs.plans]
+        analysis = rules.analyze_files(files, head, base, options, named=True)
+        analysis.problems += governing.problems
+        analysis.notes += governing.notes
+        if head and base:
+            _add_unplanned(analysis, base, head, options, inputs.require_plans)
+        return judge(analysis, governing.policy)
+
+
+@contextmanager
+def _without_collection() -> Iterator[None]:
+    """A large plan is millions of objects with no cycles, which the collector would walk again and again."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.freeze()
+        gc.enable()
+
+
+def _trees(inputs: Inputs, limits: Limits) -> tuple[Tree | None, Tree | None]:
+    if inputs.source is None and inputs.base is None:
+        return None, None
+    from rules.source.folder import FolderTree
+
+    head = FolderTree(inputs.checkout, limits)
+    if inputs.base is None:
+        return head, None
+    if _is_folder(inputs.base):
+        return head, FolderTree(Path(inputs.base), limits)
+    from rules.source.git import GitTree
+
+    return head, GitTree(inputs.checkout, inputs.base, limits)
+
+
+def _is_folder(base: str) -> bool:
+    return bool(base) and Path(base).is_dir()  # an unset shell variable must not mean "."
+
+
+def _governing(inputs: Inputs) -> Governing:
+    if inputs.config:
+        return Governing(load_policy(_read(inputs.config), str(inputs.config)))
+    at_head = _policy_file(inputs.checkout)
+    if inputs.base is None:
+        return Governing(load_policy(at_head))
+    if _is_folder(inputs.base):
+        return policy_for_change(_policy_file(Path(inputs.base)), at_head)
+    from rules.source.git import GitTree
+
+    base = GitTree(inputs.checkout, inputs.base)
+    at_tip = base.read_at_tip(POLICY_PATH)
+    at_base = base.read([POLICY_PATH])[POLICY_PATH] if POLICY_PATH in base.paths() else None
+    return policy_for_change(at_tip, at_tip if at_head == at_base else at_head)
+
+
+def _policy_file(root: Path) -> bytes | None:
+    return _read(root / POLICY_PATH) if (root / POLICY_PATH).exists() else None
+
+
+def _read(file: Path) -> bytes:
+    try:
+        return file.read_bytes()
+    except OSError as error:
+        raise InputError(f"{file} cannot be read: {error.strerror}.") from None
+
+
+def _plan_file(plan: str, limits: Limits, cleanup: ExitStack) -> tuple[Path, str]:
+    if plan == "-":
+        return _spool(sys.stdin.buffer, limits, cleanup), "standard input"
+    path = Path(plan)
+    try:
+        if not plan:
+            raise InputError("A PLAN's name is empty.")
+        path.stat()
+        if path.is_file() or path.is_dir():
+            return path, plan
+        with path.open("rb") as pipe:
+            return _spool(pipe, limits, cleanup), plan
+    except OSError as error:
+        raise InputError(f"{plan} cannot be read: {error.strerror}.") from None
+
+
+def _spool(stream: BinaryIO, limits: Limits, cleanup: ExitStack) -> Path:
+    """A pipe as a private file. Copying stops once the reader is sure to refuse it for its size."""
+    from tempfile import TemporaryDirectory
+
+    path = Path(cleanup.enter_context(TemporaryDirectory(prefix="whyreplace-")), "plan")
+    with path.open("wb") as file:
+        while file.tell() <= limits.plan_bytes and (chunk := stream.read(MB)):
+            file.write(chunk)
+    return path
+
+
+def _add_unplanned(analysis: Analysis, base: Tree, head: Tree, options: Options, required: bool) -> None:
+    from rules.stacks.survey import survey
+
+    found = survey(base, head, options)
+    analysis.notes += found.notes
+    for stack in found.missing(analysis):
+        message = say("The edit to {} affects {}, but its plan was not given.", stack.because, stack.name)
+        if required:
+            analysis.problems.append(Problem("missing", stack.name, message))
+        else:
+            analysis.notes.append(message)

@@ -1,0 +1,34 @@
+"""What the commands print, and how they exit."""
+
+import os
+import sys
+from collections.abc import Sequence
+
+import click
+
+from bot.policy.verdict import Gap
+from bot.report.safety import visible
+from rules.text import plain
+
+PASSES, UNUSABLE, BLOCKS = 0, 1, 3
+UNUSABLE_KINDS = ("unreadable", "limit", "config", "internal")
+
+
+def write(content: str | bytes) -> None:
+    """UTF-8 whatever the locale. A reader that leaves early, as `head` does, changes no exit status."""
+    try:
+        sys.stdout.buffer.write(content.encode() if isinstance(content, str) else content)
+        sys.stdout.buffer.flush()
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except OSError as error:
+        raise click.ClickException(f"The output cannot be written: {error.strerror}.") from None
+
+
+def complain(message: str) -> None:
+    click.echo(f"whyreplace: {visible(message)}", err=True)
+
+
+def unusable(gaps: Sequence[Gap]) -> list[str]:
+    """The messages about input that could not be used at all."""
+    return [plain(gap.problem.message) for gap in gaps if gap.problem.kind in UNUSABLE_KINDS]

@@ -1,0 +1,27 @@
+"""Where a report is shown."""
+
+from urllib.parse import quote
+
+from msgspec import Struct
+
+from rules.findings import Location
+
+
+class Context(Struct, frozen=True, kw_only=True):
+    commit: str = ""
+    base_commit: str = ""  # the merge base
+    repository_url: str = ""  # https://github.com/owner/name
+    commands: bool = False  # whether comment commands work here
+    local: bool = False  # the command line: there is no pull request
+
+    @property
+    def change(self) -> str:
+        return "change" if self.local else "pull request"
+
+    def url(self, location: Location) -> str:
+        commit = self.base_commit if location.side == "base" else self.commit
+        if not (self.repository_url and commit):
+            return ""
+        return (
+            f"{self.repository_url}/blob/{commit}/{quote(location.path, errors='replace')}#L{location.line}"
+        )

@@ -1,0 +1,111 @@
+"""`--format json`. Scripts rely on these names: add to them, but never rename one."""
+
+import json
+from typing import Any
+
+import msgspec
+
+from bot.policy.verdict import Ruling, Verdict
+from rules.findings import Difference, Fix, Location, Stack
+from rules.text import plain
+
+SCHEMA = 1
+Json = dict[str, Any]
+
+
+def json_report(verdict: Verdict) -> str:
+    problems = [gap.problem for gap in verdict.gaps]
+    return dump(
+        {
+            "schema": SCHEMA,
+            "complete": all(problem.kind in ("stale", "config") for problem in problems),
+            "blocks": verdict.blocks,
+            "advisory": verdict.advisory,
+            "findings": [_finding(ruling) for ruling in verdict.rulings],
+            "problems": [
+                {"kind": problem.kind, "subject": problem.subject, "message": plain(problem.message)}
+                for problem in problems
+            ],
+            "stacks": [_stack(stack) for stack in verdict.analysis.stacks],
+            "notes": [plain(note) for note in verdict.analysis.notes],
+        }
+    )
+
+
+def dump(data: Json) -> str:
+    # `json` escapes all that is not ASCII, so nothing can drive a terminal; `msgspec` indents much faster.
+    return msgspec.json.format(json.dumps(data), indent=2) + "\n"
+
+
+def _finding(ruling: Ruling) -> Json:
+    finding = ruling.finding
+    return {
+        "stack": finding.stack,
+        "address": finding.address,
+        "action": finding.action,
+        "cause": finding.cause,
+        "attributes": finding.attributes,
+        "root": finding.root,
+        "avoidable": finding.avoidable,
+        "introduced": finding.introduced,
+        "location": _location(finding.location),
+        "outcome": ruling.outcome,
+        "type": finding.type,
+        "deposed": finding.deposed,
+        "parent": finding.parent,
+        "order": finding.order,
+        "certain": finding.certain,
+        "holds_data": finding.holds_data,
+        "routine": finding.routine,
+        "summary": f"`{finding.address}` {plain(finding.headline)}",
+        "differences": [_difference(difference) for difference in finding.differences],
+        "explanation": [plain(text) for text in finding.explanation],
+        "loss": [plain(text) for text in finding.loss],
+        "details": [plain(text) for text in finding.details],
+        "fix": _fix(finding.fix) if finding.fix else None,
+        "options": [_fix(option) for option in finding.options],
+    }
+
+
+def _location(location: Location | None) -> Json | None:
+    return msgspec.to_builtins(location) if location else None
+
+
+def _difference(difference: Difference) -> Json:
+    return {
+        "path": difference.path,
+        "member": difference.member,
+        "cause": difference.cause,
+        "before": difference.before,
+        "after": difference.after,
+        "trace": [
+            {
+                "name": step.name,
+                "location": _location(step.location),
+                "code": step.code,
+                "changed": step.changed,
+            }
+            for step in difference.trace
+        ],
+    }
+
+
+def _fix(fix: Fix) -> Json:
+    # Hunks, not edits: only hunks are masked.
+    return {
+        "summary": plain(fix.summary),
+        "hunks": msgspec.to_builtins(fix.hunks),
+        "snippet": fix.snippet or None,
+    }
+
+
+def _stack(stack: Stack) -> Json:
+    return {
+        "name": stack.name,
+        "folder": stack.folder,
+        "origin": stack.origin,
+        "format": stack.format,
+        "planned_at": stack.planned_at,
+        "commit": stack.commit,
+        "notes": [plain(note) for note in stack.notes],
+    }
