@@ -1,0 +1,80 @@
+"""The App's check runs."""
+
+from typing import Any
+
+from bot.github.client import InstallationClient
+from bot.github.models import Annotation, CheckContent, CheckRun
+
+ANNOTATIONS_PER_CALL = 50
+
+
+class Checks:
+    _client: InstallationClient
+    _url: str
+    _app_id: str
+
+    async def latest_check(self, sha: str, name: str) -> CheckRun | None:
+        """The newest of the App's runs with that name, which is the one that counts."""
+        url = self._url + "/commits/{sha}/check-runs?check_name={name}&app_id={app}&filter=all"
+        runs = await self._client.all(CheckRun, url, key="check_runs", sha=sha, name=name, app=self._app_id)
+        return max(runs, key=lambda run: run.id, default=None)
+
+    async def create_check(self, sha: str, name: str, content: CheckContent) -> CheckRun:
+        async def look() -> CheckRun | None:
+            latest = await self.latest_check(sha, name)
+            return latest if latest and _shows(latest, content) else None
+
+        first, rest = content.annotations[:ANNOTATIONS_PER_CALL], content.annotations[ANNOTATIONS_PER_CALL:]
+        fields = {"name": name, "head_sha": sha, **_fields(content, first)}
+        check = await self._client.write(CheckRun, "POST", f"{self._url}/check-runs", fields, look=look)
+        return await self._annotate(check, content, rest)
+
+    async def update_check(self, check: CheckRun, content: CheckContent) -> CheckRun:
+        """Annotations are added to those it has, and a completed run stays completed."""
+        if not content.annotations:
+            return await self._update(check, content, [])
+        return await self._annotate(check, content, content.annotations)
+
+    async def _annotate(
+        self, check: CheckRun, content: CheckContent, annotations: list[Annotation]
+    ) -> CheckRun:
+        for start in range(0, len(annotations), ANNOTATIONS_PER_CALL):
+            check = await self._update(check, content, annotations[start : start + ANNOTATIONS_PER_CALL])
+        return check
+
+    async def _update(
+        self, check: CheckRun, content: CheckContent, annotations: list[Annotation]
+    ) -> CheckRun:
+        url = f"{self._url}/check-runs/{check.id}"
+
+        async def look() -> CheckRun | None:
+            now = await self._client.get(CheckRun, url)
+            return now if now.output.annotations_count > check.output.annotations_count else None
+
+        fields = _fields(content, annotations)
+        return await self._client.write(CheckRun, "PATCH", url, fields, look=look if annotations else None)
+
+
+def _fields(content: CheckContent, annotations: list[Annotation]) -> dict[str, Any]:
+    optional = {"conclusion": content.conclusion, "details_url": content.details_url}
+    return {
+        "status": content.status,
+        "external_id": content.external_id,
+        "output": {
+            "title": content.title,
+            "summary": content.summary,
+            "text": content.text or "",
+            "annotations": annotations,
+        },
+        "actions": content.actions,
+        **{key: value for key, value in optional.items() if value},
+    }
+
+
+def _shows(check: CheckRun, content: CheckContent) -> bool:
+    return (check.external_id, check.status, check.conclusion, check.output.title) == (
+        content.external_id,
+        content.status,
+        content.conclusion,
+        content.title,
+    )

@@ -1,0 +1,185 @@
+"""gidgethub with typed answers, retries and rate limits; as the App, or as one of its installations."""
+
+import asyncio
+from collections.abc import AsyncIterator, Awaitable, Callable, Mapping
+from datetime import UTC, datetime, timedelta
+from typing import Any, TypeVar
+
+import msgspec
+from gidgethub import QueryError
+from gidgethub.abc import GitHubAPI
+
+from bot.github import metrics
+from bot.github.cache import Cache
+from bot.github.errors import Forbidden, GitHubError, NotFound, NotInstalled, Unauthorized, Unavailable
+from bot.github.throttle import Throttle
+from bot.github.transport import Answer, Transport, describe
+
+PAGE = 100
+RENEW_BEFORE = timedelta(minutes=5)
+
+Result = TypeVar("Result")
+
+
+class Client(GitHubAPI):
+    """URLs are templates: outside text goes in `variables`, never in the URL itself."""
+
+    def __init__(self, transport: Transport, throttle: Throttle, **credentials: Any) -> None:
+        super().__init__("whyreplace", base_url=transport.urls.api, **credentials)
+        self.transport = transport
+        self._throttle = throttle
+
+    async def get(self, kind: type[Result], url: str, **variables: Any) -> Result:
+        return _typed(await self.getitem(url, variables), kind, url)
+
+    async def each(
+        self, kind: type[Result], url: str, *, key: str | None = None, **variables: Any
+    ) -> AsyncIterator[Result]:
+        url += f"{'&' if '?' in url else '?'}per_page={PAGE}"
+        async for item in self.getiter(url, variables, iterable_key=key):
+            yield _typed(item, kind, url)
+
+    async def all(self, kind: type[Result], url: str, **variables: Any) -> list[Result]:
+        return [item async for item in self.each(kind, url, **variables)]
+
+    async def write(
+        self,
+        kind: type[Result],
+        method: str,
+        url: str,
+        data: Any = None,
+        *,
+        look: Callable[[], Awaitable[Result | None]] | None = None,
+    ) -> Result:
+        """A write that does harm when repeated passes `look`, which finds the effect of an earlier try."""
+        body = b"" if data is None else msgspec.to_builtins(data)
+
+        async def call() -> Result:
+            return _typed(await getattr(self, method.lower())(url, data=body), kind, url)
+
+        return await self.transport.retrying(call, look)
+
+    async def sleep(self, seconds: float) -> None:
+        await asyncio.sleep(seconds)
+
+    async def _request(self, method: str, url: str, headers: Mapping[str, str], body: bytes = b"") -> Answer:
+        if self._is_write(method, url):
+            return await self.attempt(method, url, headers, body)
+        return await self.transport.retrying(lambda: self.attempt(method, url, headers, body))
+
+    async def attempt(
+        self, method: str, url: str, headers: Mapping[str, str], body: bytes = b"", *, follow: bool = True
+    ) -> Answer:
+        write = self._is_write(method, url)
+        self._throttle.admit(write=write)
+        answer = await self._send(method, url, headers, body, follow)
+        if answer.is_rate_limit or (url == self.transport.urls.graphql and _is_graphql_limit(answer)):
+            raise self._throttle.limited(answer.headers)
+        if answer.status >= 400:
+            raise answer.error(describe(method, url))
+        if write:
+            self._throttle.wrote()
+        return answer
+
+    async def _send(
+        self, method: str, url: str, headers: Mapping[str, str], body: bytes, follow: bool
+    ) -> Answer:
+        return await self.transport.send(method, url, headers, body, follow=follow)
+
+    def _is_write(self, method: str, url: str) -> bool:
+        return method != "GET" and url != self.transport.urls.graphql
+
+
+class _Token(msgspec.Struct):
+    token: str
+    expires_at: datetime
+
+
+class InstallationClient(Client):
+    def __init__(self, app: Client, installation: int, throttle: Throttle, answers: Cache[Answer]) -> None:
+        super().__init__(app.transport, throttle)
+        self.installation = installation
+        self.last_date: datetime | None = None
+        self._app = app
+        self._answers = answers
+        self._token: _Token | None = None
+        self._renewing = asyncio.Lock()
+
+    async def query(self, query: str, **variables: Any) -> Any:
+        try:
+            return await self.graphql(query, endpoint=self.transport.urls.graphql, **variables)
+        except QueryError as error:
+            raise Unavailable(f"A GraphQL query failed: {error}") from None
+
+    async def _send(
+        self, method: str, url: str, headers: Mapping[str, str], body: bytes, follow: bool
+    ) -> Answer:
+        key = (self.installation, url)
+        earlier = self._answers.get(key) if method == "GET" else None
+        if earlier:  # a 304 does not count against the rate limit
+            headers = {**headers, "if-none-match": earlier.headers["etag"]}
+        rejected = None
+        for _ in range(2):
+            token = await self._valid_token(rejected)
+            signed = {**headers, "authorization": f"token {token.token}"}
+            answer = await super()._send(method, url, signed, body, follow)
+            if answer.status != 401:
+                break
+            rejected = token
+        self.last_date = answer.date or self.last_date
+        if left := answer.headers.get("x-ratelimit-remaining"):
+            resource = answer.headers.get("x-ratelimit-resource", "core")
+            metrics.RATE_LIMIT_REMAINING.labels(self.installation, resource).set(int(left))
+        if earlier and answer.status == 304:
+            return earlier
+        if method == "GET" and _can_revalidate(answer):
+            self._answers.put(key, answer, len(answer.body) + 2000)
+        return answer
+
+    async def _valid_token(self, rejected: _Token | None) -> _Token:
+        async with self._renewing:
+            token = self._token
+            if token is None or token is rejected or token.expires_at - RENEW_BEFORE < datetime.now(UTC):
+                token = self._token = await self._new_token()
+            return token
+
+    async def _new_token(self) -> _Token:
+        try:
+            return await self._app.write(
+                _Token, "POST", f"/app/installations/{self.installation}/access_tokens"
+            )
+        except (NotFound, Forbidden) as error:
+            raise NotInstalled(str(error)) from None
+        except Unauthorized as error:
+            raise Unauthorized(401, f"{error}. Check the App's ID, its key and the clock.") from None
+
+
+def _typed(data: Any, kind: type[Result], url: str) -> Result:
+    try:
+        return msgspec.convert(data, kind)
+    except msgspec.ValidationError as error:
+        raise GitHubError(f"The answer from {url} is not what GitHub's API gives: {error}") from None
+
+
+class _QueryError(msgspec.Struct):
+    type: str = ""
+
+
+class _QueryAnswer(msgspec.Struct):
+    errors: list[_QueryError] = []
+
+
+def _is_graphql_limit(answer: Answer) -> bool:
+    """GraphQL reports its limit with status 200."""
+    errors = msgspec.json.decode(answer.body, type=_QueryAnswer).errors if answer.status == 200 else []
+    return any(error.type.startswith("RATE_LIMIT") for error in errors)
+
+
+def _can_revalidate(answer: Answer) -> bool:
+    if answer.status != 200 or "etag" not in answer.headers or len(answer.body) > 1_000_000:
+        return False
+    # A full page keeps its ETag when a next page appears behind it.
+    return (
+        not answer.body.startswith(b"[")
+        or len(msgspec.json.decode(answer.body, type=list[msgspec.Raw])) < PAGE
+    )

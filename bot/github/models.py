@@ -1,0 +1,238 @@
+"""The parts of GitHub's JSON that the App reads and writes, under GitHub's own names."""
+
+from datetime import datetime
+from typing import Literal
+
+from msgspec import Struct
+
+
+class Model(Struct, frozen=True, kw_only=True, omit_defaults=True):
+    pass
+
+
+class Account(Model, frozen=True, kw_only=True):
+    id: int = 0
+    login: str = ""  # an enterprise has none
+    type: str = ""
+
+
+class AppDetails(Model, frozen=True, kw_only=True):
+    id: int
+    slug: str
+    name: str
+    html_url: str
+    owner: Account
+    permissions: dict[str, str]
+    events: list[str]
+
+
+class Registration(Model, frozen=True, kw_only=True):
+    id: int
+    slug: str
+    html_url: str
+    pem: str
+    webhook_secret: str | None
+
+    def __repr__(self) -> str:
+        return f"Registration({self.slug})"
+
+
+class Installation(Model, frozen=True, kw_only=True):
+    id: int
+    account: Account
+    html_url: str
+    permissions: dict[str, str]
+    events: list[str]
+    suspended_at: datetime | None = None
+
+
+class HookConfig(Model, frozen=True, kw_only=True):
+    url: str = ""
+    content_type: str = ""
+    insecure_ssl: str | int = "0"
+
+
+class Delivery(Model, frozen=True, kw_only=True):
+    """One attempt to deliver an event. The attempts for one event share a `guid`."""
+
+    id: int
+    guid: str
+    delivered_at: datetime
+    redelivery: bool
+    status: str
+    status_code: int  # 0 when the server did not answer
+    event: str
+    action: str | None
+    installation_id: int | None
+
+
+class RepositoryName(Model, frozen=True, kw_only=True):
+    id: int
+    full_name: str = ""  # not given in a run's `pull_requests`
+
+
+class Branch(Model, frozen=True, kw_only=True):
+    ref: str
+    sha: str
+    repo: RepositoryName | None  # None once a fork is deleted
+
+
+class PullRequestName(Model, frozen=True, kw_only=True):
+    number: int
+    head: Branch
+    base: Branch  # `base.sha` lags behind the branch: see `Repository.branch_tip`
+
+
+class PullRequest(PullRequestName, frozen=True, kw_only=True):
+    state: str
+    html_url: str
+    user: Account | None
+    draft: bool = False
+    created_at: datetime
+    closed_at: datetime | None = None
+    merged_at: datetime | None = None
+    merge_commit_sha: str | None = None
+
+
+class ChangedFile(Model, frozen=True, kw_only=True):
+    filename: str
+    status: str
+    patch: str | None = None  # left out for large and binary files
+    previous_filename: str | None = None
+
+
+class GitObject(Model, frozen=True, kw_only=True):
+    sha: str
+
+
+class Signature(Model, frozen=True, kw_only=True):
+    date: datetime
+
+
+class Commit(GitObject, frozen=True, kw_only=True):
+    message: str
+    parents: list[GitObject]
+    committer: Signature
+
+
+class WorkflowRun(Model, frozen=True, kw_only=True):
+    id: int
+    name: str | None = None
+    path: str
+    workflow_id: int
+    event: str
+    status: str | None
+    conclusion: str | None
+    run_attempt: int = 1
+    head_sha: str
+    head_branch: str | None
+    head_repository: RepositoryName | None
+    pull_requests: list[PullRequestName] | None  # empty for forks
+    html_url: str
+    created_at: datetime
+    updated_at: datetime
+    run_started_at: datetime | None = None
+
+
+class Step(Model, frozen=True, kw_only=True):
+    name: str
+    conclusion: str | None
+
+
+class WorkflowJob(Model, frozen=True, kw_only=True):
+    id: int
+    name: str
+    status: str
+    conclusion: str | None
+    run_attempt: int = 1
+    html_url: str | None
+    started_at: datetime | None
+    completed_at: datetime | None
+    steps: list[Step] = []
+
+
+class Artifact(Model, frozen=True, kw_only=True):
+    id: int
+    name: str
+    size_in_bytes: int
+    expired: bool
+    digest: str | None = None  # none before upload-artifact v4
+    created_at: datetime | None
+
+
+class CheckOutput(Model, frozen=True, kw_only=True):
+    title: str | None
+    summary: str | None
+    text: str | None
+    annotations_count: int
+
+
+class CheckRun(Model, frozen=True, kw_only=True):
+    id: int
+    name: str
+    head_sha: str
+    status: str
+    conclusion: str | None
+    external_id: str | None
+    html_url: str | None
+    output: CheckOutput
+
+
+class Annotation(Model, frozen=True, kw_only=True):
+    path: str
+    start_line: int
+    end_line: int
+    annotation_level: Literal["notice", "warning", "failure"]
+    message: str
+    title: str | None = None
+    raw_details: str | None = None
+
+
+class CheckAction(Model, frozen=True, kw_only=True):
+    label: str
+    description: str
+    identifier: str
+
+
+class CheckContent(Model, frozen=True, kw_only=True):
+    status: Literal["queued", "in_progress", "completed"]
+    conclusion: str | None = None
+    external_id: str
+    title: str
+    summary: str
+    text: str | None = None
+    details_url: str | None = None
+    annotations: list[Annotation] = []
+    actions: list[CheckAction] = []
+
+
+class Post(Model, frozen=True, kw_only=True):
+    """A comment or a review."""
+
+    id: int
+    body: str = ""
+    user: Account | None  # None for a deleted account
+    html_url: str
+
+
+class Comment(Post, frozen=True, kw_only=True):
+    created_at: datetime
+    updated_at: datetime
+
+
+class ReviewComment(Comment, frozen=True, kw_only=True):
+    path: str
+    commit_id: str
+    line: int | None = None  # None once a push has made it outdated
+    start_line: int | None = None
+    side: str = "RIGHT"
+    in_reply_to_id: int | None = None
+
+
+class InlineComment(Model, frozen=True, kw_only=True):
+    path: str
+    body: str
+    line: int
+    side: str = "RIGHT"
+    start_line: int | None = None
+    start_side: str | None = None
