@@ -38,6 +38,7 @@ class Verdict(Struct, kw_only=True):
     gaps: list[Gap]
     waiting: list[Text] = []  # what may still bring a plan
     advisory: bool = False
+    expires_at: datetime | None = None  # when the next plan passes `plans.max_age`
 
     @property
     def would_block(self) -> bool:
@@ -46,3 +47,7 @@ class Verdict(Struct, kw_only=True):
     @property
     def blocks(self) -> bool:
         return self.would_block and not self.advisory
+
+    @property
+    def passes(self) -> bool:
+        return not self.blocks and not self.waiting

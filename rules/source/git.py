@@ -28,6 +28,7 @@ class GitTree:
     def __init__(self, checkout: Path, revision: str, limits: Limits | None = None) -> None:
         self._checkout = checkout
         self._limits = limits or Limits()
+        self._tip = self._resolve(revision)
         self.commit = self._merge_base(revision)
 
     def paths(self) -> Collection[str]:
@@ -41,6 +42,11 @@ class GitTree:
         for path, blob in blobs.items():
             check_size(path, blob.size, self._limits)
         return self._contents(blobs)
+
+    def read_at_tip(self, path: str) -> bytes | None:
+        """A file at `revision` itself, where the App reads the policy."""
+        done = self._run("cat-file", "blob", f"{self._tip}:./{path}")
+        return None if done.returncode else done.stdout
 
     def _blob(self, path: str) -> _Blob:
         if path not in self._blobs:
@@ -74,31 +80,35 @@ class GitTree:
             contents[path] = answer.read(int(size) + 1)[:-1]
         return contents
 
-    def _merge_base(self, revision: str) -> str:
-        inside = self._run("rev-parse", "--is-shallow-repository")
-        if inside.returncode:
+    def _resolve(self, revision: str) -> str:
+        found = self._run("rev-parse", "--verify", "--quiet", "--end-of-options", f"{revision}^{{commit}}")
+        if found.returncode == 0:
+            return found.stdout.decode().strip()
+        if (inside := self._run("rev-parse", "--git-dir")).returncode:
             raise InputError(
                 f"`{revision}` is not a folder, and git cannot look it up in {self._checkout}: "
                 f"{_complaint(inside)}"
             )
-        shallow = inside.stdout.strip() == b"true"
-        found = self._run("rev-parse", "--verify", "--quiet", "--end-of-options", f"{revision}^{{commit}}")
-        if found.returncode:
-            raise InputError(self._unknown(revision, shallow))
-        base = self._run("merge-base", found.stdout.decode().strip(), "HEAD")
+        raise InputError(self._unknown(revision))
+
+    def _merge_base(self, revision: str) -> str:
+        base = self._run("merge-base", self._tip, "HEAD")
         if base.returncode == 0:
             return base.stdout.decode().strip()
-        if shallow:
+        if self._is_shallow():
             raise InputError(
                 f"This clone is too shallow to show where HEAD left `{revision}`. {FETCH_HISTORY}"
             )
         raise InputError(f"`{revision}` and HEAD have no commit in common.")
 
-    def _unknown(self, revision: str, shallow: bool) -> str:
+    def _is_shallow(self) -> bool:
+        return self._output("rev-parse", "--is-shallow-repository").strip() == b"true"
+
+    def _unknown(self, revision: str) -> str:
         message = f"`{revision}` is neither a folder nor a revision that git knows in {self._checkout}."
         if self._run("show-ref", "--verify", "--quiet", f"refs/remotes/origin/{revision}").returncode == 0:
             return f"{message} Did you mean `origin/{revision}`?"
-        return f"{message} The clone is shallow. {FETCH_HISTORY}" if shallow else message
+        return f"{message} The clone is shallow. {FETCH_HISTORY}" if self._is_shallow() else message
 
     def _output(self, *arguments: str, stdin: bytes = b"") -> bytes:
         done = self._run(*arguments, stdin=stdin)

@@ -113,6 +113,7 @@ def test_a_revision_means_its_merge_base_relative_to_the_subfolder(repository):
     base = GitTree(repository / "infra", "main")
     assert base.commit == fork
     assert changed_paths(base, FolderTree(repository / "infra")) == ["main.tf"]
+    assert (base.read_at_tip("other.tf"), base.read_at_tip("absent.tf")) == (b"moved on", None)
     assert not GitTree(repository / "new", "main").paths()
 
 

@@ -1,0 +1,56 @@
+"""`whyreplace init`: a starter config file."""
+
+import json
+from pathlib import Path
+
+import click
+
+from bot.policy import POLICY_PATH
+from bot.policy.schema import json_schema
+from bot.policy.starter import starter_file
+from rules.errors import InputError
+from rules.options import Options
+from rules.source.folder import FolderTree
+from rules.source.modules import Source
+from rules.stacks.discovery import discover, split_by_var_files
+from rules.stacks.roots import Roots
+
+
+@click.command("init")
+@click.option(
+    "--source",
+    type=click.Path(exists=True, file_okay=False, path_type=Path),
+    help="The repository's root.  [default: that of the current folder]",
+)
+@click.option("--force", is_flag=True, help="Overwrite an existing file.")
+@click.option("--print", "print_only", is_flag=True, help="Print the file instead of writing it.")
+@click.option("--schema", is_flag=True, help="Print the file's JSON Schema, and write nothing.")
+def command(source: Path | None, force: bool, print_only: bool, schema: bool) -> None:
+    """Write a commented .github/whyreplace.yml, in advisory mode, with the stacks that are found."""
+    if schema:
+        click.echo(json.dumps(json_schema(), indent=2))
+        return
+    root = source or _repository_root()
+    file = root / POLICY_PATH
+    if file.exists() and not (force or print_only):
+        raise InputError(f"{file} already exists. Use --print to compare, or --force to overwrite it.")
+    options = Options()
+    roots = Roots(Source(FolderTree(root), options.limits))
+    stacks = split_by_var_files(discover(roots, options), roots.layout)
+    text = starter_file(stacks)
+    if print_only:
+        click.echo(text, nl=False)
+        return
+    try:
+        file.parent.mkdir(exist_ok=True)
+        file.write_text(text, encoding="utf-8")
+    except OSError as error:
+        raise InputError(f"{file} cannot be written: {error.strerror}.") from None
+    count = {0: "no stacks", 1: "1 stack"}.get(len(stacks), f"{len(stacks)} stacks")
+    click.echo(f"Wrote {file} with {count}, in advisory mode. It takes effect once it is on the base branch.")
+
+
+def _repository_root() -> Path:
+    here = Path.cwd()
+    root = next((folder for folder in (here, *here.parents) if (folder / ".git").exists()), here)
+    return Path() if root == here else root

@@ -1,0 +1,137 @@
+"""Policy and acceptances, applied to an analysis."""
+
+import hashlib
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from datetime import UTC, datetime, timedelta
+from functools import partial
+
+import msgspec
+
+from bot.policy.model import Policy, Rule
+from bot.policy.values import format_duration
+from bot.policy.verdict import Acceptance, Gap, Outcome, Ruling, Verdict
+from rules.findings import Analysis, Finding, Problem, Stack
+from rules.globs import matches, matches_text
+from rules.text import Text, say
+
+
+def judge(
+    analysis: Analysis,
+    policy: Policy,
+    acceptances: Mapping[str, Acceptance] | None = None,
+    *,
+    commits: Sequence[str] = (),
+    now: datetime | None = None,
+    waiting: Sequence[Text] = (),
+) -> Verdict:
+    """`acceptances` are keyed by `finding_key` and `problem_key`, for any of `commits`."""
+
+    def accepted(key: Callable[[str], str]) -> Acceptance | None:
+        if not acceptances:
+            return None
+        return next(filter(None, (acceptances.get(key(commit)) for commit in commits or [""])), None)
+
+    now = now or datetime.now(UTC)
+    rulings, problems, expiries = [], list(analysis.problems), []
+    for stack in analysis.stacks:
+        ignored = _is_ignored(stack, policy)
+        for finding in stack.findings:
+            outcome = "allow" if ignored else _outcome(finding, stack, policy)
+            rulings.append(Ruling(finding, outcome, accepted(partial(finding_key, finding))))
+        if ignored:
+            continue
+        problems += stack.problems
+        if policy.plans.max_age is not None and (planned_at := _planned_at(stack)):
+            if now - planned_at >= policy.plans.max_age:
+                problems.append(_stale(stack, policy.plans.max_age))
+            else:
+                expiries.append(planned_at + policy.plans.max_age)
+    return Verdict(
+        analysis=analysis,
+        rulings=rulings,
+        gaps=[
+            Gap(each, accepted(partial(problem_key, each)) if waivable(each) else None) for each in problems
+        ],
+        waiting=list(waiting),
+        advisory=policy.advisory,
+        expires_at=min(expiries, default=None),
+    )
+
+
+def finding_key(finding: Finding, commit: str) -> str:
+    """What an acceptance is tied to: the change itself, or the commit where values cannot be compared."""
+    return _key(finding.stack, finding.address, finding.deposed, finding.action, finding.digest or commit)
+
+
+def problem_key(problem: Problem, commit: str) -> str:
+    return _key(problem.kind, problem.subject, commit)
+
+
+def waivable(problem: Problem) -> bool:
+    return problem.kind not in ("config", "internal")
+
+
+def _key(*parts: str | None) -> str:
+    return hashlib.sha256(msgspec.json.encode(parts)).hexdigest()
+
+
+def _is_ignored(stack: Stack, policy: Policy) -> bool:
+    # Manifests are not one folder's: their ignored files were never compared.
+    return (
+        stack.format != "manifests"
+        and stack.folder is not None
+        and matches(stack.folder, policy.ignore.paths)
+    )
+
+
+def _outcome(finding: Finding, stack: Stack, policy: Policy) -> Outcome:
+    for rule in policy.rules:
+        if _applies(rule, finding, stack):
+            return rule.outcome
+    return "allow" if finding.routine and not finding.holds_data else "block"
+
+
+def _applies(rule: Rule, finding: Finding, stack: Stack) -> bool:
+    return (
+        rule.holds_data in (None, finding.holds_data)
+        and rule.routine in (None, finding.routine)
+        and rule.certain in (None, finding.certain)
+        and rule.introduced in (None, finding.introduced is not False)
+        and (rule.action is None or finding.action in rule.action)
+        and (rule.cause is None or finding.cause in rule.cause)
+        and (rule.type is None or _any_match(finding.type, rule.type))
+        and (rule.address is None or any(_covers(pattern, finding.address) for pattern in rule.address))
+        and (rule.stack is None or _names_stack(rule.stack, stack))
+    )
+
+
+def _any_match(text: str, patterns: Iterable[str]) -> bool:
+    return any(matches_text(text, pattern) for pattern in patterns)
+
+
+def _covers(pattern: str, address: str) -> bool:
+    """Like `-target`: a resource stands for its instances, and a module for all that is in it."""
+    inside = [f"{pattern}.*"] if pattern.startswith("module.") else []
+    return _any_match(address, [pattern, f"{pattern}[*", *inside])
+
+
+def _names_stack(patterns: Sequence[str], stack: Stack) -> bool:
+    return _any_match(stack.name, patterns) or (
+        stack.folder is not None and _any_match(stack.folder, patterns)
+    )
+
+
+def _planned_at(stack: Stack) -> datetime | None:
+    try:
+        return datetime.fromisoformat(stack.planned_at or "").astimezone(UTC)
+    except (ValueError, OverflowError):
+        return None
+
+
+def _stale(stack: Stack, max_age: timedelta) -> Problem:
+    message = say(
+        "The plan of {} is older than the {} that `plans.max_age` allows. Plan again.",
+        stack.name,
+        format_duration(max_age),
+    )
+    return Problem("stale", stack.name, message)

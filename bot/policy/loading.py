@@ -1,0 +1,68 @@
+"""Which policy governs a change. A mistake in the file never opens the gate."""
+
+from msgspec import Struct
+
+from bot.policy.model import POLICY_PATH, Accept, Policy, Rule, Secrets
+from rules.errors import InputError
+from rules.findings import Problem
+from rules.text import Text, join, plain, say
+
+# A broken file may have been meant to block more, hide more, or let fewer people accept.
+CLOSED = Policy(rules=(Rule("block"),), accept=Accept(enabled=False), secrets=Secrets(show_values=False))
+MOST_MISTAKES = 5
+
+
+class PolicyError(InputError):
+    def __init__(self, path: str, mistakes: list[tuple[int, Text]]) -> None:
+        self.mistakes = [
+            join(say("{}:", f"{path}:{line}"), text) for line, text in sorted(mistakes)[:MOST_MISTAKES]
+        ]
+        super().__init__("\n".join(map(plain, self.mistakes)))
+
+
+class Governing(Struct, frozen=True):
+    policy: Policy
+    problems: list[Problem] = []
+    notes: list[Text] = []
+
+
+def load_policy(content: bytes | None, path: str = POLICY_PATH) -> Policy:
+    """The policy in a config file, or the default one where there is no file."""
+    if content is None:
+        return Policy()
+    from bot.policy.reader import read_policy  # YAML is slow to import
+
+    policy, mistakes = read_policy(content)
+    if policy is None:
+        raise PolicyError(path, mistakes)
+    return policy
+
+
+def policy_for_change(base: bytes | None, head: bytes | None) -> Governing:
+    """The base branch's file governs. The file at head counts only for breaking or repairing it."""
+    policy, base_mistakes = _attempt(base)
+    if head == base:
+        advice = say("Nothing passes until a pull request repairs the file on the base branch.")
+        return Governing(policy, _problems(base_mistakes, advice))
+    _, head_mistakes = _attempt(head)
+    if head_mistakes:
+        advice = say("Merged like this, the file would block every pull request.")
+        return Governing(policy, _problems(head_mistakes, advice))
+    if base_mistakes:
+        note = (
+            "This pull request repairs {}. Until it is merged, every finding blocks and none can be accepted."
+        )
+    else:
+        note = "This pull request edits {}. The edit takes effect once it is merged."
+    return Governing(policy, notes=[say(note, POLICY_PATH)])
+
+
+def _attempt(content: bytes | None) -> tuple[Policy, list[Text]]:
+    try:
+        return load_policy(content), []
+    except PolicyError as error:
+        return CLOSED, error.mistakes
+
+
+def _problems(mistakes: list[Text], advice: Text) -> list[Problem]:
+    return [Problem("config", POLICY_PATH, join(*mistakes, advice))] if mistakes else []

@@ -1,0 +1,76 @@
+"""The config file that `whyreplace init` writes. `#` directly before a key marks a setting to uncomment."""
+
+import json
+import re
+
+from rules.options import StackSpec
+
+_TEMPLATE = """\
+# whyreplace reads this file from the base branch, so an edit takes effect once it is merged.
+# Settings that are commented out show their default, or an example. `whyreplace init --schema`
+# prints a JSON Schema for your editor.
+
+# Report as usual, but never block. Remove this line once the reports have earned your trust.
+advisory: true
+
+# A pull request that affects one of these stacks needs its plan. Add new stacks here, use a pattern
+# such as `envs/*`, or remove the list to have them found from backends, units and earlier plans.
+{stacks}
+
+# The first rule that applies gives block, warn or allow. With none, every destruction and refused edit
+# blocks, except for routine types. Conditions: stack, address, type, cause, action, holds_data,
+# introduced, routine, certain.
+#rules:
+#  - holds_data: true
+#    outcome: block
+#  - stack: envs/dev
+#    outcome: warn
+
+#ignore:
+#  paths: [examples, "**/test"]
+#  artifacts: [coverage-*]
+
+#comments:
+#  summary: true
+#  inline: true
+#  replies: true
+#  reactions: true
+
+#plans:
+#  wait: 10m  # for a workflow run to start
+#  max_age: 7d  # no limit by default
+
+#merge_queue:
+#  deadline: 50m  # keep it below the queue's own time-out
+
+# Anyone with write permission may /accept. Users and teams narrow that.
+#accept:
+#  users: [octocat]
+#  teams: [acme/platform]
+#  author: false
+
+#secrets:
+#  patterns: ["acme_[0-9a-f]{{32}}"]
+#  show_values: true
+
+# Only needed if the Provider manifests are not in this repository.
+#crossplane:
+#  providers:
+#    provider-azure: v1.9.0
+"""
+_NO_STACKS = "# None was found.\n#stacks:\n#  - envs/prod"
+
+
+def starter_file(stacks: list[StackSpec]) -> str:
+    return _TEMPLATE.format(stacks="\n".join(["stacks:", *map(_entry, stacks)]) if stacks else _NO_STACKS)
+
+
+def _entry(stack: StackSpec) -> str:
+    if not stack.var_files:
+        return f"  - {_scalar(stack.path)}"
+    return f"  - path: {_scalar(stack.path)}\n    var_files: [{', '.join(map(_scalar, stack.var_files))}]"
+
+
+def _scalar(text: str) -> str:
+    is_plain = re.fullmatch(r"\.|[A-Za-z_][\w./-]*", text) and text.lower() != "null"
+    return text if is_plain else json.dumps(text, ensure_ascii=False)

@@ -1,0 +1,1 @@
+"""Which stacks a repository has, which of them a change affects, and which one a plan is of."""

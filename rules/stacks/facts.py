@@ -1,0 +1,119 @@
+"""Plans and folders boiled down to names and constants, which can be compared without evaluating anything."""
+
+from collections.abc import Iterator, Mapping
+from itertools import islice
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from rules.plan.model import UNKNOWN, Plan
+from rules.secrets import is_hidden
+from rules.source.modules import Module, Source
+from rules.source.syntax import NOT_CONSTANT, Attribute, Expr, constant
+
+if TYPE_CHECKING:
+    from rules.trace.values import Traced
+
+Key = tuple[str | int, ...]
+Leaves = dict[Key, str]
+MOST_CHANGES = 200
+
+
+class Outline(NamedTuple):
+    """A root module: the addresses of its blocks, and the constants in them."""
+
+    names: frozenset[str]
+    constants: Leaves
+
+
+def plan_outline(plan: Plan) -> Outline:
+    root = plan.configuration
+    if not root:
+        staying = (change for change in plan.changes if change.action not in ("delete", "forget"))
+        return Outline(frozenset(_root_block(change.address) for change in staying), {})
+    calls = {f"module.{name}": call for name, call in root.get("module_calls", {}).items()}
+    blocks = calls | {resource.get("address", ""): resource for resource in root.get("resources", [])}
+    constants: Leaves = {(name, "source"): call.get("source", "") for name, call in calls.items()}
+    for name, block in blocks.items():
+        for argument, expression in block.get("expressions", {}).items():
+            if isinstance(expression, dict):
+                constants |= value_leaves(expression.get("constant_value"), (name, argument))
+    variables = {f"var.{name}" for name in root.get("variables", {})}
+    outputs = {f"output.{name}" for name in root.get("outputs", {})}
+    return Outline(frozenset(blocks.keys() | variables | outputs), constants)
+
+
+def module_outline(module: Module) -> Outline:
+    blocks = module.resources | {f"module.{name}": call for name, call in module.calls.items()}
+    constants = attribute_leaves(module.locals, ("local",))
+    for name, block in blocks.items():
+        constants |= attribute_leaves(block.attributes, (name,))
+    variables = {f"var.{name}" for name in module.variables}
+    outputs = {f"output.{name}" for name in module.outputs}
+    return Outline(frozenset(blocks.keys() | variables | outputs), constants)
+
+
+def planned_text(plan: Plan) -> str:
+    """The values of the plan's first changes, in which an environment's name tends to turn up."""
+    changing = sorted(plan.changes, key=lambda change: change.action == "no-op")
+    pieces = []
+    for change in islice(changing, MOST_CHANGES):
+        pieces += [change.address, *value_leaves(change.after or change.before).values()]
+    return "\n".join(pieces)
+
+
+def file_variables(source: Source, path: str) -> dict[str, Leaves]:
+    attributes = source.file(path).body.attributes
+    return {name: dict(expression_leaves(attribute.value)) for name, attribute in attributes.items()}
+
+
+def value_leaves(value: Any, key: Key = ()) -> Leaves:
+    if isinstance(value, dict | list):
+        members = value.items() if isinstance(value, dict) else enumerate(value)
+        return {at: leaf for name, each in members for at, leaf in value_leaves(each, (*key, name)).items()}
+    return {} if value is None or value is UNKNOWN or is_hidden(value) else {key: _spelling(value)}
+
+
+def traced_leaves(value: "Traced", key: Key = ()) -> Leaves:
+    """The known parts of a value that was evaluated."""
+    if isinstance(value.data, dict):
+        members = [(name, entry.value) for name, entry in value.data.items()]
+    elif isinstance(value.data, list):
+        members = list(enumerate(value.data))
+    else:
+        return {key: _spelling(value.data)} if isinstance(value.data, str | int | float) else {}
+    return {at: leaf for name, each in members for at, leaf in traced_leaves(each, (*key, name)).items()}
+
+
+def attribute_leaves(attributes: Mapping[str, Attribute], key: Key) -> Leaves:
+    return {
+        at: leaf
+        for name, each in attributes.items()
+        for at, leaf in expression_leaves(each.value, (*key, name))
+    }
+
+
+def expression_leaves(expr: Expr, key: Key = ()) -> Iterator[tuple[Key, str]]:
+    """The constant parts of an expression."""
+    if expr.kind == "tuple":
+        for position, item in enumerate(expr.children):
+            yield from expression_leaves(item, (*key, position))
+    elif expr.kind == "object":
+        for name, value in (item.children for item in expr.children):
+            if constant(name) is not NOT_CONSTANT:
+                yield from expression_leaves(value, (*key, str(constant(name))))
+    elif expr.kind == "call" and expr.label == "merge":
+        for argument in expr.children:
+            yield from expression_leaves(argument, key)
+    elif (value := constant(expr)) is not NOT_CONSTANT and value is not None:
+        yield key, _spelling(value)
+
+
+def _spelling(value: object) -> str:
+    """Terraform converts between `3` and `"3"`, and between `true` and `"true"`."""
+    if isinstance(value, bool):
+        return "true" if value else "false"
+    return str(int(value) if isinstance(value, float) and value.is_integer() else value)
+
+
+def _root_block(address: str) -> str:
+    names = address.partition("[")[0].split(".")
+    return ".".join(names[: 3 if names[0] == "data" else 2])

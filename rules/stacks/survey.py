@@ -1,0 +1,174 @@
+"""Which stacks a change affects, and so which plans to wait for."""
+
+from collections import Counter, defaultdict
+
+from msgspec import Struct
+
+from rules.findings import Analysis
+from rules.globs import is_glob, matches
+from rules.options import Options, StackSpec
+from rules.source.modules import MODULE_SUFFIXES, Source, folder_of
+from rules.source.tree import Tree, changed_paths
+from rules.stacks.discovery import Known, discover
+from rules.stacks.layout import VAR_SUFFIXES, Layout, is_automatic
+from rules.stacks.orphans import deleted_stacks, orphan_notes
+from rules.stacks.roots import Roots
+from rules.stacks.usage import Usage, declared_var_files, is_terraform_file, is_unlikely_input
+from rules.text import Text, say
+
+
+class Affected(Struct, frozen=True):
+    name: str
+    folder: str
+    because: str  # a changed path
+    siblings: tuple[str, ...] = ()  # the other stacks that are planned in the same folder
+
+
+class Survey(Struct, frozen=True):
+    changed: list[str] = []
+    affected: list[Affected] = []
+    deleted: list[str] = []  # stacks' folders
+    unclaimed: list[str] = []  # changed Terraform files that no known stack uses
+    notes: list[Text] = []
+
+    def missing(self, analysis: Analysis) -> list[Affected]:
+        """The affected stacks that have no plan.
+
+        A stack's name can change with its workflow, so plans under new names count too, if there are enough.
+        """
+        planned = defaultdict(set)
+        for stack in analysis.stacks:
+            if stack.format != "manifests":
+                planned[stack.folder].add(stack.name.partition("~")[0])
+        wanting = [each for each in self.affected if each.name not in planned[each.folder]]
+        needed = Counter(each.folder for each in wanting)
+        return [
+            each for each in wanting if len(planned[each.folder] - set(each.siblings)) < needed[each.folder]
+        ]
+
+
+def survey(base: Tree, head: Tree, options: Options, known: Known = ()) -> Survey:
+    known = list(known)
+    changed = [path for path in changed_paths(base, head) if not matches(path, options.ignore_paths)]
+    before, after = (Usage(Roots(Source(tree, options.limits))) for tree in (base, head))
+    stacks = _stacks_in_reach(before, after, changed, options, known)
+    uses = _changed_inputs(before, after, {spec.path for spec in stacks}, changed)
+    if options.stacks:
+        stacks = discover(after.roots, options)
+    sharing = defaultdict(list)
+    for spec in stacks:
+        sharing[spec.path].append(spec)
+    affected, claimed = [], set()
+    for folder, specs in sharing.items():
+        for each, paths in _affected_in(
+            specs, uses.get(folder, []), changed, after.roots.layout, bool(options.stacks)
+        ):
+            affected.append(each)
+            claimed.update(paths)
+    deleted = deleted_stacks(before.roots, after.roots, options, known)
+    unclaimed = [
+        path
+        for path in changed
+        if is_terraform_file(path) and path not in claimed and before.roots.layout.owner(path) not in deleted
+    ]
+    typos = _absent_stacks(options, before.roots.layout, after.roots.layout) if unclaimed else []
+    return Survey(changed, affected, deleted, unclaimed, orphan_notes(deleted) + typos)
+
+
+def _stacks_in_reach(
+    before: Usage, after: Usage, changed: list[str], options: Options, known: Known
+) -> list[StackSpec]:
+    """The stacks around the changed files, or all of them if one of the files may be shared."""
+    layout = after.roots.layout
+    near = {folder for path in changed if (folder := layout.owner(path))}
+    after.roots.fetch(near)
+    stacks = discover(after.roots, options, known, near)
+    folders = {spec.path for spec in stacks}
+    if any(_may_be_shared(path, folders, before, after) for path in changed):
+        stacks = discover(after.roots, options, known)
+    # Taking the backend out of a folder does not take the folder out of the check.
+    stripped = (
+        near - {spec.path for spec in stacks} - {folder for spec in stacks for folder in _run_by(spec, after)}
+    )
+    edited = {folder_of(path) for path in changed if is_terraform_file(path)}
+    return stacks + ([] if options.stacks else discover(before.roots, options, (), stripped & edited))
+
+
+def _run_by(spec: StackSpec, usage: Usage) -> list[str | None]:
+    return [usage.roots.module_folder(spec.path)] if spec.path in usage.roots.layout.units else []
+
+
+def _may_be_shared(path: str, stacks: set[str], before: Usage, after: Usage) -> bool:
+    roots = after.roots
+    owner = roots.layout.owner(path)
+    side = after if roots.source.exists(path) else before
+    if is_unlikely_input(path):
+        return owner is not None and owner not in stacks and path in side.files(owner, owner)
+    if owner is None or owner not in stacks:
+        return True
+    if path.endswith(MODULE_SUFFIXES):
+        may_be_run_by_a_unit = bool(roots.layout.units) and owner not in roots.layout.units
+        may_be_a_library = owner == "." and not roots.is_root(owner)
+        return folder_of(path) != owner or may_be_run_by_a_unit or may_be_a_library
+    if is_terraform_file(path):
+        return roots.layout.has_units_below(owner)
+    return owner == "." or not side.inputs(owner, [path])
+
+
+def _changed_inputs(
+    before: Usage, after: Usage, folders: set[str], changed: list[str]
+) -> dict[str, list[str]]:
+    """A file that was deleted is one that the base read."""
+    after.roots.fetch_modules(folders)
+    uses = {folder: after.inputs(folder, changed) for folder in folders}
+    gone = [
+        path for path in changed if not after.roots.source.exists(path) and not path.endswith(MODULE_SUFFIXES)
+    ]
+    if gone:
+        unaffected = {folder for folder in folders & before.roots.layout.folders if not uses[folder]}
+        before.roots.fetch_modules(unaffected)
+        uses |= {folder: before.inputs(folder, gone) for folder in unaffected}
+    return uses
+
+
+def _affected_in(
+    specs: list[StackSpec], shared: list[str], changed: list[str], layout: Layout, declared: bool
+) -> list[tuple[Affected, list[str]]]:
+    """The affected ones among the stacks of one folder, each with the changed files that it reads."""
+    folder = specs[0].path
+    names = [spec.name or folder for spec in specs]
+    reasons = {
+        name: shared
+        + [path for path in changed if path in declared_var_files(spec) or matches(path, spec.watch)]
+        for name, spec in zip(names, specs, strict=True)
+    }
+    variants = {layout.name_with(folder, path) for path in layout.own_var_files(folder)} - {folder}
+    for path in changed:
+        if not path.endswith(VAR_SUFFIXES) or (folder_of(path) == folder and is_automatic(path)):
+            continue
+        name, owner = layout.name_with(folder, path), layout.owner(path)
+        guessing = [each for each, spec in zip(names, specs, strict=True) if not spec.var_files]
+        if name in guessing and (owner == folder or (owner is None and name != folder)):
+            reasons[name].append(path)
+        elif owner == folder and name != folder and names == [folder] and not declared:
+            reasons.setdefault(name, []).append(path)
+        elif owner == folder:
+            for each in guessing:
+                if name == folder or each not in variants:
+                    reasons[each].append(path)
+    if len(reasons) > len(names):
+        del reasons[folder]  # it stood for whichever of the variable files is planned
+    everyone = reasons.keys() | (variants if names != [folder] or folder not in reasons else set())
+    return [
+        (Affected(name, folder, paths[0], tuple(sorted(everyone - {name}))), paths)
+        for name, paths in reasons.items()
+        if paths
+    ]
+
+
+def _absent_stacks(options: Options, before: Layout, after: Layout) -> list[Text]:
+    return [
+        say("The config file lists a stack in {}, but there is no such folder.", spec.path)
+        for spec in options.stacks
+        if not is_glob(spec.path) and not after.exists(spec.path) and not before.exists(spec.path)
+    ]
