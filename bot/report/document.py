@@ -74,6 +74,10 @@ class Table(Struct):
     rows: Sequence[Sequence[Line]]
 
 
+class Divider(Struct):
+    pass
+
+
 class Folded(Struct):
     """What a reader in a hurry can skip."""
 
@@ -86,10 +90,10 @@ class Series(Struct):
 
     items: Sequence[Any]
     draw: Callable[[Any], "Document"]
-    rest: Callable[[Sequence[Any]], Line]
+    rest: Callable[[int], Line]
 
 
-Block = Heading | Paragraph | Lead | Listing | Bullets | Table | Folded | Series
+Block = Heading | Paragraph | Lead | Listing | Bullets | Table | Divider | Folded | Series
 Document = list[Block]
 
 

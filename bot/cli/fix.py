@@ -1,0 +1,137 @@
+"""`whyreplace fix`."""
+
+import sys
+from collections.abc import Collection, Iterator, Sequence
+from typing import Any
+
+import click
+
+import rules
+from bot.cli.inputs import Inputs, examine, input_options
+from bot.cli.output import BLOCKS, PASSES, complain, unusable, write
+from bot.cli.rewrite import Rewrite, prepare, save
+from bot.policy.verdict import Ruling, Verdict
+from bot.report.document import counted
+from bot.report.finding import label
+from bot.report.patch import patch
+from bot.report.safety import visible
+from bot.report.stacks import are_several
+from rules.errors import InputError
+from rules.findings import Analysis, Edit, Finding
+from rules.text import plain
+
+MOST_LISTED = 20
+EPILOG = """\b
+Examples:
+  whyreplace fix plan.json --source . --base origin/main
+  whyreplace fix plan.json --source . --diff | git apply
+
+The exit status is 3 if something that blocks is left unfixed.
+"""
+
+
+@click.command("fix", epilog=EPILOG)
+@input_options
+@click.option("--diff", is_flag=True, help="Print a patch for `git apply`, and change nothing.")
+def command(diff: bool, **arguments: Any) -> None:
+    """Apply the preferred fix of every avoidable finding to --source. Plan again afterwards."""
+    inputs = Inputs(**arguments)
+    if inputs.source is None:
+        raise click.UsageError("Give --source, the checkout to edit.")
+    verdict = examine(inputs)
+    if errors := unusable(verdict.gaps):
+        raise InputError("\n".join(errors))
+    edits = rules.preferred_edits(verdict.analysis)
+    rewrites = prepare(inputs.source, edits)
+    if diff:
+        rewrites = _print_patch(rewrites, verdict.analysis)
+    else:
+        save(inputs.source, rewrites)
+    made = {edit for rewrite in rewrites for name in rewrite.names for edit in edits[name]}
+    fixed = _fixed(verdict.analysis.findings, made)
+    left = [ruling for ruling in verdict.rulings if id(ruling.finding) not in fixed]
+    for line in _account(verdict, left, rewrites, diff):
+        click.echo(visible(line), err=diff)
+    blocked = any(ruling.blocks for ruling in left) or bool(verdict.gaps)
+    click.get_current_context().exit(BLOCKS if blocked and not verdict.advisory else PASSES)
+
+
+def _print_patch(rewrites: Sequence[Rewrite], analysis: Analysis) -> list[Rewrite]:
+    """Returns the files that are in the patch."""
+    fixes = [finding.fix for finding in analysis.findings if finding.fix and finding.avoidable]
+    masked = {hunk.path for fix in fixes for hunk in fix.hunks if hunk.masked}
+    printed = []
+    for rewrite in rewrites:
+        secret_lines = [
+            line for name in rewrite.names for line in analysis.secret_lines.get(f"head:{name}", ())
+        ]
+        text = patch(rewrite.path, rewrite.old, rewrite.new, secret_lines)
+        if text is None or not masked.isdisjoint(rewrite.names):
+            complain(
+                f"{rewrite.path} is left out: its patch would show a hidden value. Run without --diff to fix it."
+            )
+            continue
+        if sys.stdout.isatty():
+            text = "\n".join(map(visible, text.decode(errors="replace").split("\n"))).encode()
+        write(text)
+        printed.append(rewrite)
+    return printed
+
+
+def _fixed(findings: Sequence[Finding], made: Collection[Edit]) -> set[int]:
+    """The ids of the findings whose own edits, or whose root's, were all made."""
+
+    def own(finding: Finding) -> bool:
+        return bool(finding.fix and finding.fix.edits and all(edit in made for edit in finding.fix.edits))
+
+    roots = {(finding.stack, finding.address) for finding in findings if own(finding)}
+    return {
+        id(finding)
+        for finding in findings
+        if finding.avoidable and (own(finding) or (finding.stack, finding.root) in roots)
+    }
+
+
+def _account(verdict: Verdict, left: list[Ruling], rewrites: Sequence[Rewrite], diff: bool) -> Iterator[str]:
+    with_stack = are_several(verdict)
+    unfixed = {id(ruling.finding) for ruling in left}
+    fixed = [finding for finding in verdict.analysis.findings if id(finding) not in unfixed]
+    yield from _listed(
+        f"{'The patch fixes' if diff else 'Fixed'} {counted(len(fixed), 'finding')}:",
+        [f"{label(finding, with_stack)}: {_how(finding)}" for finding in fixed],
+    )
+    yield from _listed(
+        f"Could not fix {counted(len(left), 'finding')}; `whyreplace explain` gives the ways out:",
+        [
+            f"{label(each.finding, with_stack)} ({each.finding.cause}): {_why_not(each.finding)}"
+            for each in left
+        ],
+    )
+    yield from (plain(gap.problem.message) for gap in verdict.gaps)
+    if not rewrites:
+        yield "Nothing was changed." if verdict.rulings else "There is nothing to fix."
+    elif not diff:
+        yield from (f"{'Created' if each.old is None else 'Changed'} {each.path}" for each in rewrites)
+        yield "Review the edits, then plan again."
+
+
+def _how(finding: Finding) -> str:
+    return plain(finding.fix.summary) if finding.fix else f"It is kept with {finding.root}."
+
+
+def _why_not(finding: Finding) -> str:
+    if not finding.avoidable:
+        return "no edit is known to keep it and still make this change."
+    return (
+        "its edit was not made."
+        if finding.fix and finding.fix.edits
+        else "there is no edit to make in --source."
+    )
+
+
+def _listed(title: str, lines: list[str]) -> Iterator[str]:
+    if lines:
+        yield title
+        yield from (f"  {line}" for line in lines[:MOST_LISTED])
+    if len(lines) > MOST_LISTED:
+        yield f"  … and {len(lines) - MOST_LISTED:,} more"

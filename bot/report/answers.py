@@ -1,0 +1,135 @@
+"""Answers to `/explain`, and to `whyreplace explain --about`."""
+
+from collections.abc import Iterable, Sequence
+from difflib import get_close_matches
+
+from bot.policy.verdict import Ruling, Verdict
+from bot.report import topics, trouble
+from bot.report.addresses import Resolution, resolve
+from bot.report.context import Context
+from bot.report.document import (
+    Code,
+    Divider,
+    Document,
+    Heading,
+    Line,
+    Paragraph,
+    Series,
+    counted,
+    paragraphs,
+    spans,
+)
+from bot.report.entries import Entry, entries
+from bot.report.headline import headline, tone
+from bot.report.markdown import render
+from bot.report.reasoning import reasoning
+from bot.report.stacks import are_several
+from rules.addresses import without_keys
+from rules.causes import CAUSES
+from rules.findings import Analysis, Finding
+from rules.text import Text, join, listing, say
+
+FATES = {
+    "no-op": "The plan leaves it as it is.",
+    "create": "It will be created.",
+    "read": "It is a data source, and will be read during the apply.",
+    "update": "It will be updated in place.",
+    "forget": "It will be removed from the state, and the real object stays.",
+    "move": "It only gets a new address in the state.",
+    "import": "It will be imported.",
+}
+
+
+def answer(verdict: Verdict | None, query: str, context: Context, catalog_folders: Sequence[str] = ()) -> str:
+    document, complaint = look_up(verdict, query, context, catalog_folders)
+    return render(paragraphs(spans(complaint)) if complaint else document)
+
+
+def answer_findings(verdict: Verdict, findings: Iterable[Finding], context: Context) -> str:
+    document = _findings(verdict, findings, context)
+    return render(document or [Paragraph(("The finding of this thread is gone.",))])
+
+
+def look_up(
+    verdict: Verdict | None, query: str, context: Context, catalog_folders: Sequence[str] = ()
+) -> tuple[Document, Text | None]:
+    """The answer, or else what is wrong with the query."""
+    query = query.strip().strip("`")
+    if query in CAUSES:
+        return topics.cause(CAUSES[query]), None
+    if query in ("", "all"):
+        return (
+            (_everything(verdict, context), None)
+            if verdict
+            else ([], say("There is no result to explain yet."))
+        )
+    resolution = resolve(verdict.analysis if verdict else Analysis(), query)
+    if verdict and resolution.names:
+        if not _is_one_resource(resolution):
+            return [], resolution.complaint
+        return _findings(verdict, resolution.findings, context) + _kept(resolution), None
+    if field := topics.field(query, catalog_folders):
+        return field, None
+    near = [
+        *get_close_matches(query[:100], CAUSES, n=2, cutoff=0.7),
+        *topics.near_fields(query, catalog_folders),
+    ]
+    return [], _unknown(query, [*resolution.nearest, *near], has_result=verdict is not None)
+
+
+def _unknown(query: str, nearest: list[str], *, has_result: bool) -> Text:
+    if has_result:
+        unknown = say("{} is not a resource here, a cause or a catalogued field.", query)
+    else:
+        unknown = say("{} is not a cause or a catalogued field, and there is no plan to look in.", query)
+    return join(unknown, join(say("Nearest: "), listing(nearest, 6), say("."), by="")) if nearest else unknown
+
+
+def _is_one_resource(resolution: Resolution) -> bool:
+    """The instances of one resource are explained together."""
+    return len({without_keys(name) for name in resolution.names}) == 1
+
+
+def _everything(verdict: Verdict, context: Context) -> Document:
+    return [
+        Heading((headline(verdict),), tone=tone(verdict)),
+        *trouble.problems(verdict, context),
+        *trouble.waiting(verdict),
+        *_findings(verdict, verdict.analysis.findings, context),
+    ]
+
+
+def _findings(verdict: Verdict, findings: Iterable[Finding], context: Context) -> Document:
+    """Each root cause comes before any follower, so that one large cascade cannot crowd out the rest."""
+    wanted = {_identity(finding) for finding in findings}
+    grouped = entries(verdict.rulings)
+    ordered = [(entry.direct[0], entry) for entry in grouped]
+    ordered += [(ruling, entry) for entry in grouped for ruling in entry.members[1:]]
+    chosen = [(ruling, entry) for ruling, entry in ordered if _identity(ruling.finding) in wanted]
+    with_stack = are_several(verdict)
+
+    def draw(item: tuple[Ruling, Entry]) -> Document:
+        ruling, entry = item
+        with_tree = ruling is entry.direct[0] or len(chosen) == 1
+        blocks = reasoning(ruling, entry if with_tree else None, context, with_stack)
+        return blocks if item is chosen[0] else [Divider(), *blocks]
+
+    def rest(number: int) -> Line:
+        command = "--about ADDRESS" if context.local else "/explain ADDRESS"
+        return f"{counted(number, 'more finding')} did not fit here. Ask for one with ", Code(command), "."
+
+    return [Series(chosen, draw, rest)] if chosen else []
+
+
+def _identity(finding: Finding) -> tuple[str, str, str | None]:
+    return finding.stack, finding.address, finding.deposed
+
+
+def _kept(resolution: Resolution) -> Document:
+    def draw(kept: tuple[str, str, str]) -> Document:
+        _, address, fate = kept
+        if fate in FATES:
+            return paragraphs((Code(address, strong=True), f" is not destroyed. {FATES[fate]}"))
+        return paragraphs((Code(address, strong=True), " has an action that whyreplace does not know."))
+
+    return [Series(resolution.kept, draw, lambda number: (f"… and {number:,} more.",))]

@@ -1,0 +1,83 @@
+"""The check run's title, summary and annotations."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+from bot.policy.verdict import Verdict
+from bot.report.context import Context
+from bot.report.document import flat
+from bot.report.entries import BLOCKING, WARNED, Entry, entries
+from bot.report.finding import label, status
+from bot.report.headline import effects, headline
+from bot.report.markdown import render
+from bot.report.safety import clip, visible
+from bot.report.stacks import are_several
+from bot.report.summary import summary
+from rules.findings import Finding
+from rules.text import listing, plain
+
+TITLE_CHARACTERS = 255
+MESSAGE_CHARACTERS = 8000  # of up to 4 bytes; GitHub takes 64 KB
+Level = Literal["failure", "warning", "notice"]
+
+
+class Annotation(Struct, frozen=True):
+    path: str
+    line: int
+    level: Level
+    title: str
+    message: str
+
+
+def check_title(verdict: Verdict) -> str:
+    advisory = "Advisory: " if verdict.advisory and verdict.would_block else ""
+    return clip(visible(advisory + headline(verdict).removesuffix(".")), TITLE_CHARACTERS)
+
+
+def check_summary(verdict: Verdict, context: Context) -> str:
+    return render(summary(verdict, context))
+
+
+def annotations(verdict: Verdict, most: int = 50) -> list[Annotation]:
+    """One for each root cause. A deleted line cannot be annotated."""
+    with_stack = are_several(verdict)
+    found = []
+    for entry in entries(ruling for ruling in verdict.rulings if ruling.outcome != "allow"):
+        at = entry.leader.location
+        if at and at.side == "head":
+            title = f"{effects([ruling.finding for ruling in entry.members])} ({entry.leader.cause})"
+            found.append(
+                Annotation(at.path, at.line, _level(verdict, entry), title, _message(entry, with_stack))
+            )
+        if len(found) >= most:
+            break
+    return found
+
+
+def plain_reasoning(finding: Finding, with_stack: bool) -> list[str]:
+    """A finding where no Markdown is shown."""
+    lines = [f"`{label(finding, with_stack)}` {plain(finding.headline)}"]
+    lines += [
+        f"{each.member or each.path}: {each.before or '(none)'} -> {each.after or '(none)'}"
+        for each in finding.differences
+        if each.before or each.after
+    ]
+    lines.append(" ".join(map(plain, finding.explanation + finding.loss)))
+    if finding.fix:
+        lines.append(f"{'Fix' if finding.avoidable else 'Partial fix'}: {plain(finding.fix.summary)}")
+    return [visible(line) for line in lines if line]
+
+
+def _level(verdict: Verdict, entry: Entry) -> Level:
+    if entry.standing == BLOCKING and not verdict.advisory:
+        return "failure"
+    return "warning" if entry.standing <= WARNED else "notice"
+
+
+def _message(entry: Entry, with_stack: bool) -> str:
+    lines = plain_reasoning(entry.leader, with_stack)
+    if others := [label(ruling.finding, with_stack) for ruling in entry.members[1:]]:
+        lines.append(visible(f"It also affects {plain(listing(others))}."))
+    lines.append(visible(flat(status(entry.worst))))
+    return clip("\n".join(filter(None, lines)), MESSAGE_CHARACTERS)

@@ -1,0 +1,111 @@
+"""Findings grouped by root cause, worst first."""
+
+from collections.abc import Hashable, Iterable, Iterator
+from functools import cached_property
+
+from bot.policy.verdict import Ruling, Verdict
+from rules.addresses import without_keys
+from rules.findings import Finding
+
+BLOCKING, WARNED, ACCEPTED, ALLOWED = range(4)
+ACTIONS = ("delete", "replace", "refused")
+
+
+def standing(ruling: Ruling) -> int:
+    if ruling.outcome == "allow":
+        return ALLOWED
+    if ruling.acceptance:
+        return ACCEPTED
+    return BLOCKING if ruling.outcome == "block" else WARNED
+
+
+def is_open(ruling: Ruling) -> bool:
+    return ruling.outcome != "allow" and ruling.acceptance is None
+
+
+def loses_data(finding: Finding) -> bool:
+    return finding.holds_data and finding.action != "refused"
+
+
+def severity(ruling: Ruling) -> tuple[int, bool, int, bool]:
+    """The worst sorts first."""
+    finding = ruling.finding
+    return standing(ruling), not loses_data(finding), ACTIONS.index(finding.action), not finding.certain
+
+
+class Entry:
+    """One root cause: the findings that it causes directly, and those that follow from them."""
+
+    def __init__(self) -> None:
+        self.direct: list[Ruling] = []
+        self.followers: list[Ruling] = []
+
+    @property
+    def leader(self) -> Finding:
+        return self.direct[0].finding
+
+    @property
+    def members(self) -> list[Ruling]:
+        return self.direct + self.followers
+
+    @cached_property
+    def worst(self) -> Ruling:
+        return min(self.members, key=severity)
+
+    @property
+    def standing(self) -> int:
+        return standing(self.worst)
+
+    @property
+    def inherited(self) -> bool:
+        return all(ruling.finding.introduced is False for ruling in self.members if is_open(ruling))
+
+    def tree(self) -> Iterator[tuple[str, Ruling]]:
+        """Each member under the one that it follows from, behind the lines that join them."""
+        children: dict[tuple[str, str | None], list[Ruling]] = {}
+        for ruling in self.followers:
+            children.setdefault((ruling.finding.stack, ruling.finding.parent), []).append(ruling)
+        pending = [("", "", ruling) for ruling in reversed(self.direct)]
+        while pending:
+            branch, indent, ruling = pending.pop()
+            yield branch, ruling
+            under = children.pop((ruling.finding.stack, ruling.finding.address), [])
+            for position, child in enumerate(reversed(under)):
+                joint, rail = ("├─ ", "│  ") if position else ("└─ ", "   ")
+                pending.append((indent + joint, indent + rail, child))
+        # The chain to these passes through a resource that is not destroyed.
+        yield from (("… ", ruling) for rulings in children.values() for ruling in rulings)
+
+
+def entries(rulings: Iterable[Ruling]) -> list[Entry]:
+    rulings = sorted(rulings, key=severity)
+    roots = {
+        (finding.stack, finding.address): finding
+        for finding in (ruling.finding for ruling in rulings)
+        if finding.root is None and finding.deposed is None
+    }
+    grouped: dict[Hashable, Entry] = {}
+    for ruling in rulings:
+        root = roots.get((ruling.finding.stack, ruling.finding.root or ""))
+        key = _root_cause(root or ruling.finding)
+        entry = grouped.get(key) or grouped.setdefault(key, Entry())
+        follows = root or ruling.finding.parent not in (None, ruling.finding.root)
+        (entry.followers if follows else entry.direct).append(ruling)
+    for entry in grouped.values():
+        if not entry.direct:
+            entry.direct.append(entry.followers.pop(0))
+    return sorted(grouped.values(), key=lambda entry: (severity(entry.worst), -len(entry.members)))
+
+
+def followers_of(verdict: Verdict, root: Finding) -> list[Finding]:
+    if root.deposed:
+        return []
+    findings = (ruling.finding for ruling in verdict.rulings)
+    return [finding for finding in findings if (finding.stack, finding.root) == (root.stack, root.address)]
+
+
+def _root_cause(finding: Finding) -> Hashable:
+    if finding.root:  # a root that is only being created
+        return finding.stack, finding.root
+    place = finding.location or (without_keys(finding.address), finding.attributes)
+    return place, finding.cause, finding.action, finding.avoidable, finding.introduced, finding.certain

@@ -1,0 +1,91 @@
+"""The parts of a finding that the brief entry and the full reasoning share."""
+
+from collections.abc import Iterator, Sequence
+
+from bot.policy.verdict import Acceptance, Ruling
+from bot.report.context import Context
+from bot.report.document import Code, Document, Lead, Line, Listing, Moment, Strong, Tone, sentences, spans
+from bot.report.entries import ACCEPTED, ALLOWED, BLOCKING, WARNED
+from bot.report.fixes import place
+from bot.report.safety import clip, visible
+from rules.findings import Difference, Finding
+
+TONES: dict[int, Tone] = {BLOCKING: "error", WARNED: "warning", ACCEPTED: "note", ALLOWED: "note"}
+REASON_CHARACTERS = 500
+ALIGNED_WIDTH = 90
+
+
+def label(finding: Finding, with_stack: bool) -> str:
+    """As a command takes it."""
+    return f"{finding.stack}:{finding.address}" if with_stack else finding.address
+
+
+def lead(finding: Finding, standing: int, with_stack: bool) -> Lead:
+    where: Line = (" in ", Code(finding.stack)) if with_stack else ()
+    line = (Code(finding.address, strong=True), *where, " ", *spans(finding.headline))
+    return Lead(line, TONES[standing], finding.cause, finding.location, finding.excerpt)
+
+
+def values(differences: Sequence[Difference], *, captions: bool, most: int | None = None) -> Document:
+    shown = [difference for difference in differences if difference.before or difference.after]
+    lines = [line for difference in shown[:most] for line in _before_and_after(difference, captions)]
+    if most and len(shown) > most:
+        lines.append(f"# … and {len(shown) - most:,} more")
+    return [Listing(lines, "diff")] if lines else []
+
+
+def reasons(finding: Finding, context: Context, *, located: bool) -> Line:
+    """Why, and whose doing. `located` is for where the place is given already."""
+    whose = {
+        True: f"This {context.change} causes it",
+        False: f"This {context.change} did not cause it",
+        None: "",
+    }[finding.introduced]
+    blame: Line = (f"{whose}.",) if whose else ()
+    if finding.location and not located:
+        at = place(finding.location, context)
+        if finding.location.side == "base":
+            blame = (f"{whose or 'It comes from the source'} by removing ", at, ".")
+        elif finding.introduced:
+            blame = (f"{whose} at ", at, ".")
+        else:
+            blame = (f"{whose}; see " if whose else "See ", at, ".")
+    explanation = sentences(finding.explanation)
+    return (*explanation, " ", *blame) if explanation and blame else explanation or blame
+
+
+def signature(verb: str, acceptance: Acceptance) -> Line:
+    """Who, when and why. The name has no `@`, so that editing the comment notifies nobody."""
+    reason = clip(" ".join(acceptance.reason.split()), REASON_CHARACTERS)
+    return (
+        f"{verb} by ",
+        Strong(acceptance.user),
+        " ",
+        Moment(acceptance.at),
+        f": “{reason}”" if reason else ".",
+    )
+
+
+def status(ruling: Ruling) -> Line:
+    if ruling.outcome == "allow":
+        return ("Policy allows it.",)
+    if ruling.acceptance:
+        return signature("Accepted", ruling.acceptance)
+    return ("Policy only warns about it.",) if ruling.outcome == "warn" else ()
+
+
+def _before_and_after(difference: Difference, caption: bool) -> Iterator[str]:
+    if caption:
+        yield f"# {difference.member or difference.path}"
+    sides = [
+        (sign, [visible(line) for line in text.split("\n")], note)
+        for sign, text, note in (
+            ("-", difference.before, difference.before_label),
+            ("+", difference.after, difference.after_label),
+        )
+        if text
+    ]
+    width = min(max(len(lines[0]) for _, lines, _ in sides), ALIGNED_WIDTH)
+    for sign, lines, note in sides:
+        yield f"{sign} {lines[0]:{width}}   {note}" if note else f"{sign} {lines[0]}"
+        yield from (f"{sign} {line}" for line in lines[1:])

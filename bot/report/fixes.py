@@ -1,0 +1,90 @@
+"""How a fix, and the other ways out, are shown."""
+
+from collections.abc import Iterator, Sequence
+from difflib import SequenceMatcher
+
+from bot.report.context import Context
+from bot.report.document import (
+    Bullets,
+    Code,
+    Document,
+    Folded,
+    Line,
+    Listing,
+    Paragraph,
+    Strong,
+    joined,
+    spans,
+)
+from rules.findings import Finding, Fix, Hunk, Location
+
+BRIEF_LINES = 40
+
+
+def place(location: Location, context: Context) -> Code:
+    return Code(f"{location.path}:{location.line}", context.url(location))
+
+
+def fix_hunks(findings: Sequence[Finding]) -> list[Hunk]:
+    """Instances of one resource often share a fix; it is shown once."""
+    return list(dict.fromkeys(hunk for finding in findings if finding.fix for hunk in finding.fix.hunks))
+
+
+def fix_sentence(finding: Finding, hunks: Sequence[Hunk], context: Context, outlook: str = "") -> Line:
+    assert finding.fix
+    label = "Fix" if finding.avoidable else "Partial fix"
+    opening: Line = (Strong(f"{label}:"),)
+    if len(hunks) == 1:
+        opening = (Strong(label), " (", place(Location(hunks[0].path, hunks[0].line), context), "):")
+    return joined([opening, spans(finding.fix.summary), (outlook,) if outlook else ()])
+
+
+def fix_code(fix: Fix, hunks: Sequence[Hunk], *, captions: bool, brief: bool = False) -> Document:
+    if not hunks:
+        return [Listing(fix.snippet.strip("\n").split("\n"), fix.language)] if fix.snippet else []
+    lines = [line for hunk in hunks for line in _diff(hunk, captions)]
+    if brief and len(lines) > BRIEF_LINES + 5:
+        lines[BRIEF_LINES:] = [
+            f"# … and {len(lines) - BRIEF_LINES:,} more lines: see `whyreplace fix --diff`"
+        ]
+    return [Listing(lines, "diff")]
+
+
+def ways_out(finding: Finding, *, brief: bool) -> Document:
+    options = finding.options
+    if not options:
+        return []
+    if brief and finding.fix:
+        title = "Another way out" if len(options) == 1 else f"{len(options)} other ways out"
+        return [Folded(title, _spelled_out(options, ""))]
+    if not brief or len(options) == 1:
+        return _spelled_out(options, "Or:" if finding.fix else "Way out:")
+    return [
+        Paragraph((Strong("Ways out"),)),
+        Bullets([spans(option.summary) for option in options], numbered=True),
+        *(
+            Folded(f"The code for option {number}", code)
+            for number, option in enumerate(options, 1)
+            if (code := fix_code(option, option.hunks, captions=True))
+        ),
+    ]
+
+
+def _spelled_out(options: Sequence[Fix], first_label: str) -> Document:
+    document: Document = []
+    for position, option in enumerate(options):
+        label = "Or:" if position else first_label
+        document.append(Paragraph(joined([(Strong(label),) if label else (), spans(option.summary)])))
+        document += fix_code(option, option.hunks, captions=True)
+    return document
+
+
+def _diff(hunk: Hunk, caption: bool) -> Iterator[str]:
+    if caption:
+        yield f"# {hunk.path}:{hunk.line}"
+    for tag, start, end, new_start, new_end in SequenceMatcher(None, hunk.old, hunk.new).get_opcodes():
+        if tag == "equal":
+            yield from (f" {line}" for line in hunk.old[start:end])
+        else:
+            yield from (f"-{line}" for line in hunk.old[start:end])
+            yield from (f"+{line}" for line in hunk.new[new_start:new_end])

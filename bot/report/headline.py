@@ -1,0 +1,119 @@
+"""The one line that sums up a verdict: a report's heading, and the check's title."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+from bot.policy.verdict import Verdict
+from bot.report.document import Tone, counted
+from bot.report.entries import ACCEPTED, is_open, loses_data, standing
+from bot.report.safety import clip
+from rules.findings import Finding, Problem
+
+UNNAMED_STACKS = (".", "manifests")
+PROBLEMS = {
+    "unreadable": "{} could not be read",
+    "limit": "{} is past a limit",
+    "failed": "The plan of {} failed",
+    "partial": "The plan of {} is incomplete",
+    "missing": "No plan for {}",
+    "stale": "The plan of {} is too old",
+    "config": "{} has a mistake",
+    "internal": "whyreplace failed to check this commit",
+}
+
+
+def headline(verdict: Verdict) -> str:
+    findings = [ruling.finding for ruling in verdict.rulings if is_open(ruling)]
+    problems = [gap.problem for gap in verdict.gaps if not gap.waiver]
+    if findings:
+        parts = [_where(findings) + effects(findings), _data(findings), _avoidable(findings)]
+        if problems or verdict.waiting:
+            parts.append("The result is incomplete" if problems else "More plans may follow")
+        elif not verdict.would_block:
+            parts.append("Policy only warns")
+    elif problems:
+        parts = [_problems(problems)]
+    elif verdict.waiting:
+        parts = ["Waiting for plans"]
+    else:
+        parts = _settled(verdict)
+    return " ".join(f"{part}." for part in parts if part)
+
+
+def tone(verdict: Verdict) -> Tone:
+    if verdict.blocks:
+        return "error"
+    return "warning" if verdict.would_block or any(map(is_open, verdict.rulings)) else "ok"
+
+
+def effects(findings: Sequence[Finding]) -> str:
+    counts = Counter(
+        finding.action if finding.certain or finding.action != "refused" else "maybe" for finding in findings
+    )
+    destroyed = counts["replace"] + counts["delete"]
+    clauses = []
+    if destroyed:
+        recreated = f", {counts['replace']:,} of them recreated" if counts["delete"] else " and recreated"
+        clauses.append(
+            f"{counted(destroyed, 'resource')} will be destroyed{recreated * bool(counts['replace'])}"
+        )
+    if counts["refused"]:
+        clauses.append(f"{counted(counts['refused'], 'edit')} will be refused")
+    if counts["maybe"]:
+        clauses.append(f"{counted(counts['maybe'], 'edit')} may be refused")
+    return "; ".join(clauses)
+
+
+def stack_label(name: str) -> str:
+    return "the root stack" if name == "." else name
+
+
+def _where(findings: Sequence[Finding]) -> str:
+    stacks = {finding.stack for finding in findings}
+    if len(stacks) > 1:
+        return f"{len(stacks):,} stacks: "
+    return "" if findings[0].stack in UNNAMED_STACKS else f"{clip(findings[0].stack, 60)}: "
+
+
+def _data(findings: Sequence[Finding]) -> str:
+    holders = sum(map(loses_data, findings))
+    if not holders:
+        return ""
+    subject = "It holds" if len(findings) == 1 else "1 holds" if holders == 1 else f"{holders:,} hold"
+    return f"{subject} data or an identity"
+
+
+def _avoidable(findings: Sequence[Finding]) -> str:
+    avoidable = sum(finding.avoidable for finding in findings)
+    if avoidable == len(findings):
+        return "This is avoidable"
+    return f"{avoidable:,} {'is' if avoidable == 1 else 'are'} avoidable" if avoidable else ""
+
+
+def _problems(problems: Sequence[Problem]) -> str:
+    first = problems[0]
+    text = PROBLEMS[first.kind].format(clip(stack_label(first.subject), 100))
+    return f"{text}, and {counted(len(problems) - 1, 'more problem')}" if len(problems) > 1 else text
+
+
+def _settled(verdict: Verdict) -> list[str]:
+    """Nothing is open: say what was let through, and never more than was checked."""
+    accepted = sum(standing(ruling) == ACCEPTED for ruling in verdict.rulings)
+    allowed = len(verdict.rulings) - accepted
+    let_through = [
+        f"{counted(number, noun)} {how}"
+        for number, noun, how in (
+            (accepted, "finding", "accepted"),
+            (allowed, "finding", "allowed by policy"),
+            (len(verdict.gaps), "problem", "waived"),
+        )
+        if number
+    ]
+    if let_through:
+        return [f"Nothing blocks: {', '.join(let_through)}"]
+    formats = {stack.format for stack in verdict.analysis.stacks}
+    if not formats:
+        return ["Nothing to check"]
+    return [
+        "No destruction or refused edit was found" if "manifests" in formats else "Nothing will be destroyed"
+    ]

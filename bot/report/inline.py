@@ -1,0 +1,106 @@
+"""Review comments on the causing lines."""
+
+from collections.abc import Callable
+
+from msgspec import Struct
+
+from bot.policy.verdict import Verdict
+from bot.report.context import Context
+from bot.report.document import Code, Document, Line, Listing, Paragraph
+from bot.report.entries import ALLOWED, BLOCKING, Entry, entries, loses_data
+from bot.report.entry import diagnosis, remedy
+from bot.report.fixes import fix_hunks, fix_sentence, ways_out
+from bot.report.markdown import render, size
+from bot.report.safety import visible
+from bot.report.stacks import are_several
+from rules.findings import Finding, Hunk, Side
+
+# Whether the lines of a path, from the first to the last, lie in one hunk of the diff that holds no secret.
+CanComment = Callable[[str, Side, int, int], bool]
+SUGGESTION_BYTES = 4000
+
+
+class InlineComment(Struct, frozen=True):
+    path: str
+    side: Side
+    start_line: int | None  # None for a single line
+    line: int
+    body: str
+    findings: tuple[Finding, ...]  # the first one leads
+
+
+def inline_comments(
+    verdict: Verdict, context: Context, can_comment: CanComment, most: int = 20
+) -> list[InlineComment]:
+    # Without links to the commit, a push that changes nothing here leaves the body as it is.
+    context = Context(commands=context.commands)
+    with_stack = are_several(verdict)
+    comments = []
+    for entry in entries(verdict.rulings):
+        if entry.standing == ALLOWED or len(comments) >= most:
+            break
+        if comment := _comment(entry, context, can_comment, with_stack):
+            comments.append(comment)
+    return comments
+
+
+def gone_comment(context: Context) -> str:
+    since: Line = (" as of ", Code(context.commit[:7])) if context.commit else ()
+    return render([Paragraph(("The finding that was reported here is gone", *since, "."))])
+
+
+def _comment(
+    entry: Entry, context: Context, can_comment: CanComment, with_stack: bool
+) -> InlineComment | None:
+    at = entry.leader.location
+    hunk = _suggestible(entry, can_comment)
+    side: Side
+    if hunk:
+        path, side, first, last = hunk.path, "head", hunk.line, _last_line(hunk)
+        fix: Document = [Paragraph(fix_sentence(entry.leader, (), context)), Listing(hunk.new, "suggestion")]
+    elif at and can_comment(at.path, at.side, at.line, at.line):
+        path, side, first, last = at.path, at.side, at.line, at.line
+        fix = remedy(entry, context)
+    else:
+        return None
+    located = at is not None and (at.path, at.side) == (path, side) and first <= at.line <= last
+    body = [
+        *diagnosis(entry, context, with_stack=with_stack, located=located),
+        *fix,
+        *ways_out(entry.leader, brief=True),
+        *_hints(entry, context),
+    ]
+    findings = tuple(ruling.finding for ruling in entry.members)
+    return InlineComment(path, side, first if first < last else None, last, render(body), findings)
+
+
+def _last_line(hunk: Hunk) -> int:
+    return hunk.line + len(hunk.old) - 1
+
+
+def _suggestible(entry: Entry, can_comment: CanComment) -> Hunk | None:
+    """The fix, if one click can apply all of it, exactly, on or beside the causing line."""
+    hunks = fix_hunks([ruling.finding for ruling in entry.direct])
+    if not entry.leader.avoidable or not entry.leader.fix or len(hunks) != 1:
+        return None
+    hunk, at = hunks[0], entry.leader.location
+    text = "".join(hunk.new)
+    if hunk.masked or not hunk.old or visible(text) != text or size(text) > SUGGESTION_BYTES or "```" in text:
+        return None
+    first, last = hunk.line, _last_line(hunk)
+    if at and at.side == "head" and can_comment(at.path, "head", at.line, at.line):
+        if at.path != hunk.path:
+            return None
+        first, last = min(first, at.line), max(last, at.line)
+    return hunk if can_comment(hunk.path, "head", first, last) else None
+
+
+def _hints(entry: Entry, context: Context) -> Document:
+    if not context.commands:
+        return []
+    line: Line = ("Reply ", Code("/explain"), " for the full trace")
+    if entry.standing == BLOCKING and not loses_data(entry.worst.finding):
+        line += (", or ", Code("/accept <reason>"), " if this is intended")
+    elif entry.standing == BLOCKING:
+        line += (", or ", Code(f"/accept {entry.worst.finding.address} <reason>"), " if this is intended")
+    return [Paragraph(line, small=True)]

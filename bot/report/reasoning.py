@@ -1,0 +1,86 @@
+"""Everything that is known about one finding."""
+
+from collections.abc import Sequence
+
+from bot.policy.verdict import Ruling
+from bot.report.context import Context
+from bot.report.document import (
+    Bullets,
+    Code,
+    Document,
+    Folded,
+    Line,
+    Listing,
+    Paragraph,
+    Strong,
+    counted,
+    paragraphs,
+    sentences,
+    spans,
+)
+from bot.report.entries import Entry, standing
+from bot.report.entry import tree
+from bot.report.finding import lead, reasons, status, values
+from bot.report.fixes import fix_code, fix_sentence, place, ways_out
+from rules.findings import Difference, Finding, Step
+
+
+def reasoning(ruling: Ruling, entry: Entry | None, context: Context, with_stack: bool) -> Document:
+    finding = ruling.finding
+    document: Document = [lead(finding, standing(ruling), with_stack)]
+    document += paragraphs(reasons(finding, context, located=False))
+    for difference in finding.differences:
+        document += _path(difference, context)
+    document += paragraphs(*map(spans, finding.details))
+    if finding.loss:
+        document.append(Paragraph(sentences(finding.loss)))
+    if entry and len(entry.members) > 1:
+        title = f"{counted(len(entry.members), 'finding')} with this root cause"
+        document.append(Folded(title, [Listing(tree(entry, with_stack))]))
+    return document + _remedies(finding, context) + paragraphs(status(ruling)) + _further(finding, context)
+
+
+def _path(difference: Difference, context: Context) -> Document:
+    member: Line = (", at ", Code(difference.member)) if difference.member else ()
+    return [
+        Paragraph((Code(difference.path, strong=True), *member, f" ({difference.cause})")),
+        *values([difference], captions=False),
+        *_trace(difference.trace, context),
+    ]
+
+
+def _trace(steps: Sequence[Step], context: Context) -> Document:
+    if not steps:
+        return []
+    return [
+        Paragraph(("Where the value comes from:",)),
+        Bullets([_step(step, context) for step in steps], numbered=True),
+    ]
+
+
+def _step(step: Step, context: Context) -> Line:
+    line: Line = (Code(step.name),)
+    if step.location:
+        line += (
+            " at ",
+            place(step.location, context),
+            " (before the change)" * (step.location.side == "base"),
+        )
+    if step.code:
+        line += (": ", Code(" ".join(step.code.split())))
+    return (*line, " ", Strong(f"← changed in this {context.change}")) if step.changed else line
+
+
+def _remedies(finding: Finding, context: Context) -> Document:
+    document: Document = []
+    if fix := finding.fix:
+        document.append(Paragraph(fix_sentence(finding, fix.hunks, context)))
+        document += fix_code(fix, fix.hunks, captions=len(fix.hunks) > 1)
+    return document + ways_out(finding, brief=False)
+
+
+def _further(finding: Finding, context: Context) -> Document:
+    if not (context.local or context.commands):
+        return []
+    command = f"whyreplace explain --about {finding.cause}" if context.local else f"/explain {finding.cause}"
+    return [Paragraph((Code(command), " for more on this cause"), small=True)]

@@ -1,0 +1,115 @@
+"""`--format sarif`: SARIF 2.1.0, for code scanning and editors."""
+
+import hashlib
+from importlib.metadata import version
+from urllib.parse import quote
+
+from bot.policy.verdict import Ruling, Verdict
+from bot.report.check import plain_reasoning
+from bot.report.json_format import Json, dump
+from bot.report.safety import visible
+from bot.report.stacks import are_several
+from rules.causes import CAUSES
+from rules.findings import Finding, Hunk, Location, Problem
+from rules.text import plain
+
+LEVELS = {"block": "error", "warn": "warning", "allow": "note"}
+
+
+def sarif_report(verdict: Verdict) -> str:
+    causes = sorted({ruling.finding.cause for ruling in verdict.rulings})
+    with_stack = are_several(verdict)
+    driver = {
+        "name": "whyreplace",
+        "version": version("whyreplace"),
+        "rules": [_rule(name) for name in causes],
+    }
+    invocation = {
+        "executionSuccessful": not verdict.gaps,
+        "toolExecutionNotifications": [_notification(gap.problem) for gap in verdict.gaps],
+    }
+    results = [_result(ruling, verdict.advisory, with_stack) for ruling in verdict.rulings]
+    return dump(
+        {
+            "$schema": "https://json.schemastore.org/sarif-2.1.0.json",
+            "version": "2.1.0",
+            "runs": [{"tool": {"driver": driver}, "invocations": [invocation], "results": results}],
+        }
+    )
+
+
+def _rule(name: str) -> Json:
+    cause = CAUSES[name]
+    return {
+        "id": name,
+        "shortDescription": {"text": cause.summary},
+        "fullDescription": {"text": cause.summary},
+        "help": {"text": cause.explanation},
+    }
+
+
+def _notification(problem: Problem) -> Json:
+    return {"level": "error", "message": _message(visible(plain(problem.message)))}
+
+
+def _message(text: str) -> Json:
+    # In a message `[text](target)` is a link.
+    return {"text": text.replace("](", "]\\(")}
+
+
+def _result(ruling: Ruling, advisory: bool, with_stack: bool) -> Json:
+    finding = ruling.finding
+    identity = ascii((finding.stack, finding.address, finding.deposed, finding.action))
+    result: Json = {
+        "ruleId": finding.cause,
+        "level": "warning" if advisory and ruling.outcome == "block" else LEVELS[ruling.outcome],
+        "message": _message("\n".join(plain_reasoning(finding, with_stack))),
+        "locations": [_location(finding)],
+        "partialFingerprints": {"resource/v1": hashlib.sha256(identity.encode()).hexdigest()},
+        "properties": {
+            "stack": finding.stack,
+            "action": finding.action,
+            "root": finding.root,
+            "avoidable": finding.avoidable,
+            "introduced": finding.introduced,
+            "holdsData": finding.holds_data,
+        },
+    }
+    fix = finding.fix
+    if finding.avoidable and fix and fix.hunks and not any(hunk.masked for hunk in fix.hunks):
+        result["fixes"] = [
+            {"description": _message(plain(fix.summary)), "artifactChanges": _changes(fix.hunks)}
+        ]
+    return result
+
+
+def _location(finding: Finding) -> Json:
+    location: Json = {"logicalLocations": [{"fullyQualifiedName": finding.address, "kind": "resource"}]}
+    # Code scanning refuses a result with no file, so the stack stands in where no line is known.
+    at = finding.location or Location(finding.stack, 1)
+    location["physicalLocation"] = {"artifactLocation": _artifact(at.path)}
+    if finding.location and at.side == "head":
+        location["physicalLocation"]["region"] = {"startLine": at.line}
+    return location
+
+
+def _artifact(path: str) -> Json:
+    return {"uri": quote(path, errors="replace"), "uriBaseId": "%SRCROOT%"}
+
+
+def _changes(hunks: tuple[Hunk, ...]) -> list[Json]:
+    replacements: dict[str, list[Json]] = {}
+    for hunk in hunks:
+        lines = {
+            "startLine": hunk.line,
+            "startColumn": 1,
+            "endLine": hunk.line + len(hunk.old),
+            "endColumn": 1,
+        }
+        text = "".join(f"{line}\n" for line in hunk.new)
+        replacements.setdefault(hunk.path, []).append(
+            {"deletedRegion": lines, "insertedContent": {"text": text}}
+        )
+    return [
+        {"artifactLocation": _artifact(path), "replacements": each} for path, each in replacements.items()
+    ]

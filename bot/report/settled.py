@@ -1,0 +1,45 @@
+"""What no longer blocks: findings that were accepted or that policy allows, and waived problems."""
+
+from bot.policy.verdict import Acceptance, Verdict
+from bot.report.document import Bullets, Code, Document, Folded, Line, Paragraph, Strong, counted, spans
+from bot.report.entries import ACCEPTED, ALLOWED, standing
+from bot.report.finding import label, signature
+from rules.text import listing
+
+MOST_NAMED = 5
+MOST_LISTED = 100
+
+
+def accepted(verdict: Verdict, with_stack: bool) -> Document:
+    names: dict[Acceptance, list[str]] = {}
+    for ruling in verdict.rulings:
+        if ruling.acceptance and standing(ruling) == ACCEPTED:
+            names.setdefault(ruling.acceptance, []).append(label(ruling.finding, with_stack))
+    lines: list[Line] = [
+        (*spans(listing(group, MOST_NAMED)), ", ", *signature("accepted", acceptance))
+        for acceptance, group in names.items()
+    ]
+    lines += [
+        (
+            "The problem with ",
+            Code(gap.problem.subject),
+            f" ({gap.problem.kind}), ",
+            *signature("waived", gap.waiver),
+        )
+        for gap in verdict.gaps
+        if gap.waiver
+    ]
+    return [Paragraph((Strong("Accepted"),)), Bullets(lines)] if lines else []
+
+
+def allowed(verdict: Verdict, with_stack: bool) -> Document:
+    findings = [ruling.finding for ruling in verdict.rulings if standing(ruling) == ALLOWED]
+    if not findings:
+        return []
+    lines: list[Line] = [
+        (Code(label(finding, with_stack)), " ", *spans(finding.headline))
+        for finding in findings[:MOST_LISTED]
+    ]
+    if len(findings) > MOST_LISTED:
+        lines.append((f"… and {len(findings) - MOST_LISTED:,} more.",))
+    return [Folded(f"{counted(len(findings), 'finding')} allowed by policy", [Bullets(lines)])]

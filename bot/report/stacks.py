@@ -1,0 +1,86 @@
+"""Many stacks in one report: a row for each that has findings, and the others counted."""
+
+from collections import Counter
+from datetime import UTC, datetime
+
+from bot.policy.verdict import Ruling, Verdict
+from bot.report.document import Code, Document, Folded, Line, Moment, Table, counted
+from bot.report.entries import ACCEPTED, ALLOWED, BLOCKING, WARNED, loses_data, severity, standing
+from rules.findings import Stack
+
+UNFOLDED_ROWS = 10
+STANDINGS = {BLOCKING: "blocking", WARNED: "warned", ACCEPTED: "accepted", ALLOWED: "allowed"}
+ACTIONS = {"delete": "destroyed", "replace": "replaced", "refused": "refused"}
+
+
+def plans(verdict: Verdict) -> list[Stack]:
+    return [stack for stack in verdict.analysis.stacks if stack.format != "manifests"]
+
+
+def are_several(verdict: Verdict) -> bool:
+    """Whether an address needs its stack beside it."""
+    return len({ruling.finding.stack for ruling in verdict.rulings}) > 1
+
+
+def planned_at(stack: Stack) -> datetime | None:
+    try:
+        return datetime.fromisoformat(stack.planned_at or "").astimezone(UTC)
+    except (ValueError, OverflowError):
+        return None
+
+
+def with_findings(verdict: Verdict) -> Document:
+    if not are_several(verdict):
+        return []
+    by_stack: dict[str, list[Ruling]] = {}
+    for ruling in sorted(verdict.rulings, key=severity):
+        by_stack.setdefault(ruling.finding.stack, []).append(ruling)
+    stacks = {stack.name: stack for stack in verdict.analysis.stacks}
+    rows = [_row(stacks[name], rulings) for name, rulings in by_stack.items()]
+    header = ("Stack", "Findings", "Causes", "Status", "Planned")
+    document: Document = [Table(header, rows[:UNFOLDED_ROWS])]
+    if rest := rows[UNFOLDED_ROWS:]:
+        document.append(Folded(f"{counted(len(rest), 'more stack')} with findings", [Table(header, rest)]))
+    return document
+
+
+def without_findings(verdict: Verdict) -> Document:
+    planned = plans(verdict)
+    # A stack with a problem is not known to be clean.
+    clean = [stack for stack in planned if not stack.findings and not stack.problems]
+    if not clean or (len(planned) == 1 and not verdict.rulings):
+        return []
+    noun = "stack" if len(clean) == len(verdict.analysis.stacks) else "other stack"
+    title = f"{counted(len(clean), noun)} {'destroys' if len(clean) == 1 else 'destroy'} nothing"
+    return [
+        Folded(title, [Table(("Stack", "Planned"), [[(Code(stack.name),), _age(stack)] for stack in clean])])
+    ]
+
+
+def _age(stack: Stack) -> Line:
+    at = planned_at(stack)
+    return (Moment(at),) if at else ()
+
+
+def _row(stack: Stack, rulings: list[Ruling]) -> list[Line]:
+    findings = [ruling.finding for ruling in rulings]
+    actions = Counter(
+        "may be refused" if finding.action == "refused" and not finding.certain else ACTIONS[finding.action]
+        for finding in findings
+    )
+    holders = sum(map(loses_data, findings))
+    causes = list(dict.fromkeys(finding.cause for finding in findings if finding.cause != "cascade")) or [
+        "cascade"
+    ]
+    standings = Counter(STANDINGS[standing(ruling)] for ruling in rulings)
+    return [
+        (Code(stack.name),),
+        (_tally(actions) + (f" ({holders:,} with data)" if holders else ""),),
+        (", ".join(causes[:3]) + ", …" * (len(causes) > 3),),
+        (_tally(standings) if len(standings) > 1 else next(iter(standings)),),
+        _age(stack),
+    ]
+
+
+def _tally(counts: Counter[str]) -> str:
+    return ", ".join(f"{number:,} {word}" for word, number in counts.items())

@@ -1,0 +1,53 @@
+"""What keeps a result from being whole: problems, plans still awaited, and notes."""
+
+from bot.policy import waivable
+from bot.policy.verdict import Gap, Verdict
+from bot.report.context import Context
+from bot.report.document import Bullets, Code, Document, Folded, Line, Paragraph, Strong, joined, spans
+from rules.text import Text
+
+UNFOLDED = 5
+
+
+def problems(verdict: Verdict, context: Context) -> Document:
+    gaps = [gap for gap in verdict.gaps if not gap.waiver]
+    lines = [joined([spans(gap.problem.message), _how_to_waive(gap, context)]) for gap in gaps]
+    if len(lines) == 1:
+        return [Paragraph(lines[0])]
+    return _list("Problems", lines)
+
+
+def waiting(verdict: Verdict) -> Document:
+    return _list("Still waiting", [spans(text) for text in verdict.waiting])
+
+
+def notes(verdict: Verdict) -> Document:
+    """A note that several stacks have is given once."""
+    owners: dict[Text, list[str]] = {note: [] for note in verdict.analysis.notes}
+    for stack in verdict.analysis.stacks:
+        for note in stack.notes:
+            owners.setdefault(note, []).append(stack.name)
+    several = len(verdict.analysis.stacks) > 1
+    lines = [(*(_owners(names) if several and names else ()), *spans(note)) for note, names in owners.items()]
+    if len(lines) == 1:
+        return [Paragraph((Strong("Note:"), " ", *lines[0]))]
+    return _list("Notes", lines)
+
+
+def _owners(names: list[str]) -> Line:
+    return Code(names[0]), f" and {len(names) - 1:,} more: " if len(names) > 1 else ": "
+
+
+def _how_to_waive(gap: Gap, context: Context) -> Line:
+    if not context.commands or not waivable(gap.problem):
+        return ()
+    return "To merge without it: ", Code(f"/accept {gap.problem.subject} <reason>"), "."
+
+
+def _list(title: str, lines: list[Line]) -> Document:
+    if not lines:
+        return []
+    document: Document = [Paragraph((Strong(title),)), Bullets(lines[:UNFOLDED])]
+    if rest := lines[UNFOLDED:]:
+        document.append(Folded(f"{len(rest):,} more", [Bullets(rest)]))
+    return document
