@@ -1,0 +1,40 @@
+"""whyreplace doctor"""
+
+import asyncio
+import sys
+
+import click
+
+from bot.server.doctor import Diagnosis, examine
+from bot.settings import load_settings, misspelt_settings
+
+COLOURS = {"ok": "green", "warn": "yellow", "fail": "red"}
+TOPIC_WIDTH = 14
+
+
+@click.command()
+def command() -> None:
+    """Check the App's set-up, and say how to mend it.
+
+    It checks the key, the clock, permissions, events, installations, the webhook, recent deliveries and
+    the database, and changes nothing. Run it with the server's environment and in its folder. The exit
+    status is 1 if a check fails.
+    """
+    for sentence in misspelt_settings():
+        _show(Diagnosis("warn", "settings", sentence))
+    sys.exit(asyncio.run(_any_failure()))
+
+
+async def _any_failure() -> int:
+    failed = False
+    async for diagnosis in examine(load_settings()):
+        _show(diagnosis)
+        failed |= diagnosis.level == "fail"
+    return int(failed)
+
+
+def _show(diagnosis: Diagnosis) -> None:
+    level = click.style(f"{diagnosis.level:5}", fg=COLOURS[diagnosis.level], bold=True)
+    click.echo(f"{level} {diagnosis.topic:{TOPIC_WIDTH}} {diagnosis.found}")
+    if diagnosis.remedy:
+        click.echo(f"{'':{TOPIC_WIDTH + 6}} {diagnosis.remedy}")

@@ -1,0 +1,1 @@
+"""The web server, the queue and what keeps them running."""

@@ -1,0 +1,95 @@
+"""Does one task from the queue, and decides what becomes of it when it fails."""
+
+import asyncio
+import logging
+import time
+
+import msgspec
+from msgspec.structs import replace
+
+from bot.github.errors import GitHubError, NotFound, NotInstalled, RateLimited
+from bot.review import events, job
+from bot.server import chores
+from bot.server.logs import concerning
+from bot.server.metrics import JOB_SECONDS
+from bot.server.queue import Task
+from bot.services import Job, Services
+from bot.store.database import UNAVAILABLE
+
+log = logging.getLogger(__name__)
+
+ATTEMPTS = 50  # nearly a day, so that work outlasts an outage at GitHub
+ATTEMPTS_WHEN_GONE = 5
+ATTEMPTS_BEFORE_TELLING = 3
+LONGEST_WAIT_SECONDS = 30 * 60
+
+
+async def perform(services: Services, task: Task) -> None:
+    with concerning(**task.origin):
+        started = time.monotonic()
+        try:
+            await _do(services, task)
+            outcome = "done"
+        except RateLimited as limit:
+            outcome = "postponed"
+            await _put_back(services, task, limit.seconds)
+        except NotInstalled:
+            outcome = "abandoned"
+        except Exception as error:
+            outcome = await _fail(services, replace(task, failures=task.failures + 1), error)
+        seconds = time.monotonic() - started
+        JOB_SECONDS.labels(task.kind, outcome).observe(seconds)
+        log.info("%s %s", task.kind, outcome, extra={"seconds": round(seconds, 3)})
+
+
+async def _do(services: Services, task: Task) -> None:
+    match task.kind:
+        case "event":
+            for routed in await events.route(services, msgspec.convert(task.payload, events.Event)):
+                await services.queue.enqueue(routed)
+        case "job":
+            await job.run(services, msgspec.convert(task.payload, Job))
+        case "uninstall":
+            if not await chores.uninstall(services, **task.payload):
+                await services.queue.put(task, delay=services.settings.retry_seconds)
+        case "catch-up":
+            await chores.catch_up(services)
+        case "clean-up":
+            await chores.clean_up(services)
+
+
+async def _fail(services: Services, task: Task, error: Exception) -> str:
+    expected = isinstance(error, (GitHubError, *UNAVAILABLE))
+    log.error(
+        "%s failed: %s", task.kind, _summary(error), exc_info=not expected, extra={"attempt": task.failures}
+    )
+    if task.kind == "job" and task.failures >= ATTEMPTS_BEFORE_TELLING:
+        try:
+            await job.give_up(services, msgspec.convert(task.payload, Job), _public_summary(error))
+        except Exception as second:
+            log.warning("The failure could not be shown on the check: %s", _summary(second))
+    scheduled = task.kind in ("catch-up", "clean-up")  # their next turn is their retry
+    if scheduled or task.failures >= (ATTEMPTS_WHEN_GONE if isinstance(error, NotFound) else ATTEMPTS):
+        return "abandoned"
+    await _put_back(
+        services, task, min(services.settings.retry_seconds * 3 ** (task.failures - 1), LONGEST_WAIT_SECONDS)
+    )
+    return "failed"
+
+
+async def _put_back(services: Services, task: Task, delay: float) -> None:
+    """The task must not end before its successor is stored, however long the database is away."""
+    while True:
+        try:
+            return await services.queue.put(task, delay)
+        except UNAVAILABLE:
+            await asyncio.sleep(1)
+
+
+def _summary(error: Exception) -> str:
+    return f"{type(error).__name__}: {error}".partition("\n")[0]
+
+
+def _public_summary(error: Exception) -> str:
+    """For the pull request, whose readers need not learn the database's address or a path of the server."""
+    return str(error) if isinstance(error, GitHubError) else type(error).__name__

@@ -1,0 +1,253 @@
+"""Checks a set-up from outside the server, and says how to mend what is wrong. It changes nothing."""
+
+import stat
+from collections import Counter
+from collections.abc import AsyncIterator, Iterator, Mapping
+from contextlib import closing
+from typing import Literal, NamedTuple
+
+import aiohttp
+from sqlalchemy.exc import DBAPIError
+from yarl import URL
+
+from bot.credentials import FILE_NAME, Credentials
+from bot.github.app import App
+from bot.github.errors import GitHubError, NotFound, Unauthorized
+from bot.github.manifest import app_manifest
+from bot.github.models import AppDetails, Delivery, HookConfig, Installation
+from bot.server.queue import Queue
+from bot.settings import Settings, SettingsError
+from bot.store.database import Database, describe, now
+from bot.store.migrate import schema_age
+
+CLOCK_TOLERANCE_SECONDS = 30  # a signature allows for 60
+RECENT_DELIVERIES = 100
+STUCK_SECONDS = 300
+LEVELS = (None, "read", "write", "admin")
+OPTIONAL = {"members", "merge_queues", "merge_group"}  # only teams in a policy and merge queues need them
+DELIVERY_REMEDIES = {
+    401: "Make WHYREPLACE_WEBHOOK_SECRET and the webhook secret in the App's settings the same.",
+    404: "Make the App's webhook URL end in /webhook, and check that the proxy passes that path on.",
+    413: "Let the proxy in front of the server accept bodies of 25 MB.",
+    503: "The server was not set up, or had no database. See what its /readyz says.",
+}
+UNREACHED = (
+    "Check that the server runs, and that GitHub can reach the webhook URL (the tunnel, DNS, TLS, firewall)."
+)
+
+
+class Diagnosis(NamedTuple):
+    level: Literal["ok", "warn", "fail"]
+    topic: str
+    found: str
+    remedy: str = ""
+
+
+async def examine(settings: Settings) -> AsyncIterator[Diagnosis]:
+    if settings.credentials:
+        for diagnosis in _credentials_file(settings):
+            yield diagnosis
+        async with aiohttp.ClientSession(trust_env=True) as session:
+            async for diagnosis in _github(settings, settings.credentials, session):
+                yield diagnosis
+    else:
+        yield Diagnosis(
+            "fail",
+            "credentials",
+            f"There are none in the environment or in {settings.data_dir.resolve()}.",
+            "Run `whyreplace serve` and open its link, or run this with the server's environment and folder.",
+        )
+    yield await _database(settings)
+
+
+def _credentials_file(settings: Settings) -> Iterator[Diagnosis]:
+    path = settings.data_dir / FILE_NAME
+    if path.exists() and path.stat().st_mode & (stat.S_IRWXG | stat.S_IRWXO):
+        yield Diagnosis("warn", "credentials", f"Others can read {path}.", f"Run `chmod 600 {path}`.")
+
+
+async def _github(
+    settings: Settings, credentials: Credentials, session: aiohttp.ClientSession
+) -> AsyncIterator[Diagnosis]:
+    url = settings.github_api_url
+    github = App(
+        session, url, credentials.app_id, credentials.private_key, retry_seconds=0.1, timeout_seconds=10
+    )
+    try:
+        yield _clock((now() - await github.clock()).total_seconds())
+        app = await github.details()
+        yield Diagnosis(
+            "ok", "key", f"GitHub accepts it for {app.name} (App {app.id}), owned by {app.owner.login}."
+        )
+        organisation = f"/organizations/{app.owner.login}" if app.owner.type == "Organization" else ""
+        page = f"{github.urls.web}{organisation}/settings/apps/{app.slug}"
+        yield _permissions(app, page)
+        yield _events(app, page)
+        for diagnosis in _installations(settings, app, await github.installations()):
+            yield diagnosis
+        yield _webhook(await github.hook_config(), page)
+        yield _deliveries(await _recent(github), page)
+    except (Unauthorized, NotFound) as error:
+        yield Diagnosis(
+            "fail",
+            "key",
+            str(error),
+            f"Check that App {credentials.app_id} exists at {url} (Enterprise Server's URL ends in "
+            "/api/v3), and that the key is one of its own. Its settings page makes new ones.",
+        )
+    except GitHubError as error:
+        remedy = f"Check WHYREPLACE_GITHUB_API_URL ({url}). You may need HTTPS_PROXY or SSL_CERT_FILE."
+        yield Diagnosis("fail", "github", str(error), remedy)
+
+
+def _clock(ahead: float) -> Diagnosis:
+    if abs(ahead) <= CLOCK_TOLERANCE_SECONDS:
+        return Diagnosis("ok", "clock", "It agrees with GitHub's.")
+    found = f"It is {abs(ahead):.0f} s {'ahead of' if ahead > 0 else 'behind'} GitHub's."
+    return Diagnosis(
+        "fail", "clock", found, "Turn on time synchronisation, as with `timedatectl set-ntp true`."
+    )
+
+
+def _lacking(granted: Mapping[str, str], wanted: Mapping[str, str]) -> dict[str, str]:
+    return {
+        name: level for name, level in wanted.items() if LEVELS.index(granted.get(name)) < LEVELS.index(level)
+    }
+
+
+def _listed(permissions: Mapping[str, str]) -> str:
+    return ", ".join(f"{name}: {level}" for name, level in permissions.items())
+
+
+def _permissions(app: AppDetails, page: str) -> Diagnosis:
+    wanted = app_manifest()["default_permissions"]
+    if lacking := _lacking(app.permissions, wanted):
+        level: Literal["warn", "fail"] = "warn" if lacking.keys() <= OPTIONAL else "fail"
+        remedy = f"Grant that at {page}/permissions. Each installation must then accept it."
+        return Diagnosis(level, "permissions", f"The App lacks {_listed(lacking)}.", remedy)
+    if excess := _lacking(wanted, app.permissions):
+        found = f"The App has more than it needs: {_listed(excess)}."
+        return Diagnosis("warn", "permissions", found, f"Take that away at {page}/permissions.")
+    return Diagnosis("ok", "permissions", "They are those of app.yml.")
+
+
+def _events(app: AppDetails, page: str) -> Diagnosis:
+    if lacking := set(app_manifest()["default_events"]) - set(app.events):
+        found = f"The App does not subscribe to {', '.join(sorted(lacking))}."
+        return Diagnosis(
+            "warn" if lacking <= OPTIONAL else "fail", "events", found, f"Subscribe at {page}/permissions."
+        )
+    return Diagnosis("ok", "events", "It subscribes to all that it needs.")
+
+
+def _installations(
+    settings: Settings, app: AppDetails, installations: list[Installation]
+) -> Iterator[Diagnosis]:
+    install = f"{app.html_url}/installations/new"
+    if not installations:
+        yield Diagnosis("fail", "installations", "The App is installed nowhere.", f"Install it at {install}")
+    served = []
+    for installation in installations:
+        account, page = installation.account.login, installation.html_url
+        if not settings.serves(account):
+            remedy = "Add it to WHYREPLACE_ALLOWED_ACCOUNTS if you want to serve it."
+            yield Diagnosis(
+                "warn", "installations", f"{account} has installed it, but is not served.", remedy
+            )
+        elif installation.suspended_at:
+            yield Diagnosis(
+                "warn", "installations", f"It is suspended on {account}.", f"Unsuspend it at {page}"
+            )
+        elif lacking := _lacking(installation.permissions, app.permissions):
+            found = f"{account} has not yet accepted {_listed(lacking)}."
+            yield Diagnosis("fail", "installations", found, f"An owner of {account} can accept at {page}")
+        else:
+            served.append(account)
+    if served:
+        yield Diagnosis("ok", "installations", f"It serves {', '.join(served)}. Add more at {install}")
+
+
+def _webhook(hook: HookConfig, page: str) -> Diagnosis:
+    if not hook.url:
+        return Diagnosis(
+            "fail", "webhook", "The App has no webhook URL.", f"Set one that ends in /webhook at {page}"
+        )
+    url = URL(hook.url).with_user(None).with_query(None)
+    if hook.content_type != "json":
+        remedy = "Set content_type to json with GitHub's `PATCH /app/hook/config`."
+        return Diagnosis("fail", "webhook", "GitHub sends events as forms, not as JSON.", remedy)
+    if not url.path.endswith("/webhook"):
+        remedy = f"Unless a proxy changes the path, correct it at {page}"
+        return Diagnosis("warn", "webhook", f"{url} does not end in /webhook.", remedy)
+    if str(hook.insecure_ssl) != "0":
+        return Diagnosis(
+            "warn", "webhook", "GitHub does not verify its certificate.", f"Turn that on at {page}"
+        )
+    return Diagnosis("ok", "webhook", f"GitHub sends events to {url}")
+
+
+async def _recent(github: App) -> list[Delivery]:
+    attempts = []
+    async for attempt in github.deliveries():
+        attempts.append(attempt)
+        if len(attempts) == RECENT_DELIVERIES:
+            break
+    return attempts
+
+
+def _arrived(attempt: Delivery) -> bool:
+    return 200 <= attempt.status_code < 300
+
+
+def _deliveries(attempts: list[Delivery], page: str) -> Diagnosis:
+    if not attempts:
+        remedy = "Open a pull request in a repository where the App is installed, and run this again."
+        return Diagnosis("warn", "deliveries", "GitHub has sent none lately.", remedy)
+    arrived = {attempt.guid for attempt in attempts if _arrived(attempt)}
+    failed = {attempt.guid: attempt for attempt in reversed(attempts) if attempt.guid not in arrived}
+    if not failed:
+        return Diagnosis("ok", "deliveries", f"The last {len(arrived)} all arrived.")
+    (code, status), _ = Counter((each.status_code, each.status) for each in failed.values()).most_common(1)[0]
+    found = f"{len(failed)} of the last {len(failed) + len(arrived)} failed, mostly with: {status}."
+    if _arrived(attempts[0]):
+        remedy = (
+            f"The newest arrived, and the server asks for the others again by itself. See {page}/advanced"
+        )
+        return Diagnosis("warn", "deliveries", found, remedy)
+    return Diagnosis(
+        "fail", "deliveries", found, f"{DELIVERY_REMEDIES.get(code, UNREACHED)} See {page}/advanced"
+    )
+
+
+async def _database(settings: Settings) -> Diagnosis:
+    try:
+        with closing(Database(settings.database_url)) as database:
+            return await _tables_and_queue(settings, database)
+    except SettingsError as error:
+        return Diagnosis("fail", "database", str(error))
+    except DBAPIError as error:
+        remedy = (
+            "Check WHYREPLACE_DATABASE_URL, that the database exists, and that its user may create tables."
+        )
+        return Diagnosis("fail", "database", f"It cannot be used: {describe(error)}", remedy)
+
+
+async def _tables_and_queue(settings: Settings, database: Database) -> Diagnosis:
+    name = database.file or database.url.set(drivername="postgresql", query={})
+    if database.file and not database.file.exists():
+        return Diagnosis("warn", "database", f"{name} does not exist yet.", "`whyreplace serve` creates it.")
+    age = await database.run(schema_age)
+    if age == "older":
+        return Diagnosis(
+            "warn", "database", f"{name} lacks this release's tables.", "`whyreplace serve` adds them."
+        )
+    if age == "newer":
+        return Diagnosis("warn", "database", f"A later release has used {name}.", "Upgrade this one too.")
+    backlog = await Queue(database, settings).backlog()
+    if backlog.oldest_seconds > STUCK_SECONDS:
+        found = f"{backlog.depth['waiting']} jobs have waited up to {backlog.oldest_seconds / 60:.0f} min."
+        return Diagnosis(
+            "fail", "database", found, "Start the server. If it runs, read its log, or add a replica."
+        )
+    depth = ", ".join(f"{count} {state}" for state, count in backlog.depth.items())
+    return Diagnosis("ok", "database", f"{name} is up to date. Jobs: {depth}.")

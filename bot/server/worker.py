@@ -1,0 +1,91 @@
+"""An analysis process. It reads calls from its input and answers on its output, as sized pickles."""
+
+import importlib
+import os
+import pickle
+import resource
+import shutil
+import signal
+import struct
+import sys
+import traceback
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from rules.errors import InputError
+
+HEADER = struct.Struct("!Q")
+ANSWERS = 3  # a file descriptor of its own, so that a stray print cannot break the protocol
+
+
+def frame(message: object) -> bytes:
+    body = pickle.dumps(message)
+    return HEADER.pack(len(body)) + body
+
+
+@dataclass
+class ServersTree:
+    """A tree whose content is fetched by the server, which has the token."""
+
+    position: int
+    blobs: Mapping[str, str]
+
+    def paths(self) -> Collection[str]:
+        return self.blobs.keys()
+
+    def blob_id(self, path: str) -> str:
+        return self.blobs[path]
+
+    def read(self, paths: Iterable[str]) -> Mapping[str, bytes]:
+        _send("read", (self.position, list(paths)))
+        answer: Mapping[str, bytes] | InputError = _receive()
+        if isinstance(answer, InputError):
+            raise answer
+        return answer
+
+
+def _send(kind: str, content: object) -> None:
+    message = frame((kind, content))
+    with open(ANSWERS, "wb", closefd=False) as answers:
+        answers.write(message)
+
+
+def _receive() -> Any:
+    header = sys.stdin.buffer.read(HEADER.size)
+    if not header:
+        sys.exit()
+    return pickle.loads(sys.stdin.buffer.read(HEADER.unpack(header)[0]))
+
+
+def _answer_call(seconds: int) -> None:
+    try:
+        function, args = _receive()
+        signal.setitimer(signal.ITIMER_PROF, 2 * seconds)  # ends an endless call whose server was killed
+        result = function(*args)
+        _send("result", (result, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss))
+    except InputError as error:
+        _send("refused", error)
+    except MemoryError:
+        raise
+    except Exception as error:
+        # An exception's message may quote a plan's value, so only its type and place leave.
+        _send("crashed", (type(error).__name__, "".join(traceback.format_tb(error.__traceback__))))
+
+
+def main(memory_bytes: str, seconds: str, *preload: str) -> None:
+    os.dup2(sys.stdout.fileno(), ANSWERS)
+    os.dup2(sys.stderr.fileno(), sys.stdout.fileno())
+    os.nice(5)  # answering webhooks comes first
+    resource.setrlimit(resource.RLIMIT_CORE, (0, 0))  # a core file would hold the raw plan
+    try:
+        for module in preload:
+            importlib.import_module(module)
+        if sys.platform == "linux":
+            resource.setrlimit(resource.RLIMIT_DATA, (int(memory_bytes), int(memory_bytes)))
+        while True:
+            _answer_call(int(seconds))
+    except MemoryError:
+        os._exit(os.EX_OSERR)
+    finally:
+        shutil.rmtree(os.environ["TMPDIR"], ignore_errors=True)

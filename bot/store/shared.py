@@ -1,0 +1,33 @@
+"""Named values that outlive a process and are the same for every replica."""
+
+import secrets
+
+import sqlalchemy as sa
+
+from bot.store.database import insert, metadata
+
+shared_values = sa.Table(
+    "shared_values",
+    metadata,
+    sa.Column("name", sa.Text, primary_key=True),
+    sa.Column("value", sa.Text, nullable=False),
+)
+
+
+def read(connection: sa.Connection, name: str) -> str | None:
+    value: str | None = connection.scalar(
+        sa.select(shared_values.c.value).where(shared_values.c.name == name)
+    )
+    return value
+
+
+def write(connection: sa.Connection, name: str, value: str) -> None:
+    row = insert(connection, shared_values).values(name=name, value=value)
+    connection.execute(row.on_conflict_do_update(index_elements=["name"], set_={"value": value}))
+
+
+def digest_key(connection: sa.Connection) -> bytes:
+    """The key of every digest. The first replica to ask makes it; acceptances lapse if it changes."""
+    row = insert(connection, shared_values).values(name="digest_key", value=secrets.token_hex(32))
+    kept = row.on_conflict_do_update(index_elements=["name"], set_={"value": shared_values.c.value})
+    return bytes.fromhex(connection.execute(kept.returning(shared_values.c.value)).scalar_one())
