@@ -252,8 +252,9 @@ def artifact(artifact):
 
 
 def suite(repo, sha):
+    owner = {"id": int(repo.github.app_id), "slug": repo.github.slug}
     branch = next((name for name, tip in repo.branches.items() if tip == sha), None)
-    fields = {"id": number_for(sha), "head_sha": sha, "head_branch": branch, "app": app(repo.github)}
+    fields = {"id": number_for(sha), "head_sha": sha, "head_branch": branch, "app": owner}
     return fields | {"pull_requests": pull_names(repo, sha)}
 
 
@@ -277,7 +278,7 @@ def check(check):
             **links(common["url"], "annotations"),
         },
         "check_suite": parent,
-        "app": parent["app"] if check.is_ours else parent["app"] | {"id": 15368, "slug": "github-actions"},
+        "app": app(check.repo.github) | ({} if check.is_ours else {"id": 15368, "slug": "github-actions"}),
         "pull_requests": parent["pull_requests"],
     }
 

@@ -93,7 +93,7 @@ class Run:
         """A dict or a folder is zipped; one file's content is stored raw. `size` is what the list claims."""
         if isinstance(files, Path) and files.is_dir():
             files = folder_files(files)
-        content = _zipped(files) if isinstance(files, dict) else as_bytes(files)
+        content = zipped(files) if isinstance(files, dict) else as_bytes(files)
         checksum = f"sha256:{hashlib.sha256(content).hexdigest()}" if digest else None
         artifact_id, now = self.repo.github.next_id(), self.repo.installation.tick()
         self.artifacts.append(Artifact(artifact_id, self, name, content, size or len(content), checksum, now))
@@ -130,7 +130,7 @@ class Run:
         self.repo.emit("workflow_run", action, "alice", workflow_run=payloads.run(self))
 
 
-def _zipped(files):
+def zipped(files):
     buffer = io.BytesIO()
     with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
         for name, content in files.items():
