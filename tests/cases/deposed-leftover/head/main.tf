@@ -1,0 +1,7 @@
+module "edge" {
+  source = "./modules/edge"
+}
+
+output "zones" {
+  value = ["a", "b"]
+}

@@ -1,0 +1,4 @@
+regions = {
+  eu = { tenants = ["zephyr", "acme"] }
+  us = { tenants = ["globex"] }
+}

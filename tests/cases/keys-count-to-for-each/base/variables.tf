@@ -1,0 +1,3 @@
+variable "regions" {
+  type = map(object({ tenants = list(string) }))
+}

@@ -1,0 +1,10 @@
+locals {
+  teams = yamldecode(file("${path.module}/teams.yaml")).teams
+}
+
+module "team" {
+  source   = "./modules/team"
+  for_each = { for team in local.teams : team.name => team }
+
+  slug = each.value.slug
+}

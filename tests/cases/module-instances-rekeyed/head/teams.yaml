@@ -1,0 +1,5 @@
+teams:
+  - name: Data Platform
+    slug: data
+  - name: Site Reliability
+    slug: sre

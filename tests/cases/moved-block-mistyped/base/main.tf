@@ -1,0 +1,3 @@
+resource "random_uuid" "tenant" {
+  keepers = { realm = "customers" }
+}

@@ -1,0 +1,3 @@
+resource "random_uuid" "customer_tenant" {
+  keepers = { realm = "customers" }
+}

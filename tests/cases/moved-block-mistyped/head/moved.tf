@@ -1,0 +1,4 @@
+moved {
+  from = random_uuid.tenant
+  to   = random_uuid.customer_tennant
+}

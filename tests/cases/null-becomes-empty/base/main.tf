@@ -1,0 +1,4 @@
+module "seed" {
+  source = "./modules/job"
+  name   = "seed"
+}

@@ -1,0 +1,4 @@
+resource "random_integer" "priority" {
+  min = 100
+  max = 200
+}

@@ -1,0 +1,3 @@
+resource "random_integer" "priority" {
+  max = 900
+}

@@ -1,0 +1,7 @@
+retention_days = 7
+
+queues = [
+  "Billing",
+  "Orders",
+  "Shipping",
+]

@@ -1,0 +1,8 @@
+retention_days = 14
+
+queues = [
+  "Billing",
+  "Invoices",
+  "Orders",
+  "Shipping",
+]

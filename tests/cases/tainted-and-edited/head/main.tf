@@ -1,0 +1,7 @@
+locals {
+  curve = "P384"
+}
+
+resource "random_pet" "signer" {
+  prefix = "signer-${lower(local.curve)}"
+}

@@ -1,0 +1,4 @@
+locals {
+  name   = "staging"
+  region = "eu-west"
+}

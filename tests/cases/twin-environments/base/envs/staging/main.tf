@@ -1,0 +1,9 @@
+locals {
+  environment = "staging"
+  generation  = "v1"
+}
+
+module "cache" {
+  source = "../../modules/cache"
+  name   = "${local.environment}-${local.generation}"
+}

@@ -1,0 +1,10 @@
+pools = {
+  batch = {
+    label = "Batch"
+    size  = 4
+  }
+  web = {
+    label = "Web"
+    size  = 3
+  }
+}

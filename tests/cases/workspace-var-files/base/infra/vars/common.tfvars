@@ -1,0 +1,3 @@
+company = "acme"
+contact = "ops@example.com"
+shard   = "a"

@@ -1,0 +1,2 @@
+environment = "prod"
+shard       = "b"

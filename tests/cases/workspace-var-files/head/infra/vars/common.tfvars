@@ -1,0 +1,3 @@
+company = "acme"
+contact = "sre@example.com"
+shard   = "z"

@@ -1,0 +1,2 @@
+environment = "prod"
+shard       = "c"

@@ -1,0 +1,2 @@
+environment = "staging"
+shard       = "c"
