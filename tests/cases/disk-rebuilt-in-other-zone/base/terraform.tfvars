@@ -1,0 +1,4 @@
+disks = {
+  journal = { zone = "1" }
+  tables  = { zone = "1" }
+}

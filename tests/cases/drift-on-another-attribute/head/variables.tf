@@ -1,0 +1,4 @@
+variable "update_domains" {
+  type    = number
+  default = 10
+}

@@ -1,0 +1,3 @@
+locals {
+  location = "europe-west3" # close to the mail relay
+}

@@ -1,0 +1,5 @@
+module "legacy" {
+  source = "./modules/balancer"
+  name   = "lb-legacy"
+  tags   = { owner = "hosting" }
+}

@@ -1,0 +1,25 @@
+sites = {
+  eu = {
+    description = "Europe"
+    subnets = {
+      apps = {
+        cidr   = "10.1.0.0/24"
+        region = "europe-west1"
+      }
+      data = {
+        cidr           = "10.1.1.0/24"
+        private_access = false
+        region         = "europe-west1"
+      }
+    }
+  }
+  us = {
+    description = "America"
+    subnets = {
+      data = {
+        cidr   = "10.2.1.0/24"
+        region = "us-east1"
+      }
+    }
+  }
+}

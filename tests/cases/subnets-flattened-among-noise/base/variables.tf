@@ -1,0 +1,10 @@
+variable "sites" {
+  type = map(object({
+    description = string
+    subnets = map(object({
+      cidr           = string
+      region         = string
+      private_access = optional(bool, false)
+    }))
+  }))
+}

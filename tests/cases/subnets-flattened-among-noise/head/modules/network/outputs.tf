@@ -1,0 +1,3 @@
+output "subnets" {
+  value = google_compute_subnetwork.this
+}
