@@ -5,7 +5,7 @@ from itertools import islice
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from rules.plan.model import UNKNOWN, Plan
-from rules.secrets import is_hidden
+from rules.secrets import has_secret
 from rules.source.modules import Module, Source
 from rules.source.syntax import NOT_CONSTANT, Attribute, Expr, constant
 
@@ -69,7 +69,7 @@ def value_leaves(value: Any, key: Key = ()) -> Leaves:
     if isinstance(value, dict | list):
         members = value.items() if isinstance(value, dict) else enumerate(value)
         return {at: leaf for name, each in members for at, leaf in value_leaves(each, (*key, name)).items()}
-    return {} if value is None or value is UNKNOWN or is_hidden(value) else {key: _spelling(value)}
+    return {} if value is None or value is UNKNOWN or has_secret(value) else {key: _spelling(value)}
 
 
 def traced_leaves(value: "Traced", key: Key = ()) -> Leaves:
