@@ -1,10 +1,10 @@
 caches = {
   rates = {
     gb      = 1
-    version = "7.0"
+    version = "7.2"
   }
   sessions = {
     gb      = 8
-    version = "6.X"
+    version = "7.0"
   }
 }
