@@ -49,7 +49,10 @@ class App:
         return Repository(self._installations[installation], name, self._git, self.app_id, self.login)
 
     def forget(self, installation: int) -> None:
+        """Drop an installation's token, and all that was read with it."""
         self._installations.pop(installation, None)
+        for cache in (self._answers, self._git.merge_bases, self._git.listings, self._git.contents):
+            cache.forget(installation)
         for resource in ("core", "graphql"):
             metrics.RATE_LIMIT_REMAINING.remove(installation, resource)
 

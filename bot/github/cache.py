@@ -1,10 +1,10 @@
 """What was read from GitHub, kept in memory only and within a fixed size."""
 
 from collections import OrderedDict
-from collections.abc import Hashable
 from typing import Generic, TypeVar
 
 Value = TypeVar("Value")
+Key = tuple[int, *tuple[str, ...]]  # an installation, then what it read
 ENTRY_BYTES = 300  # about what a key and its bookkeeping take
 
 
@@ -13,15 +13,15 @@ class Cache(Generic[Value]):
 
     def __init__(self, capacity_bytes: int) -> None:
         self._free = self._capacity = capacity_bytes
-        self._entries: OrderedDict[Hashable, tuple[Value, int]] = OrderedDict()
+        self._entries: OrderedDict[Key, tuple[Value, int]] = OrderedDict()
 
-    def get(self, key: Hashable) -> Value | None:
+    def get(self, key: Key) -> Value | None:
         if key not in self._entries:
             return None
         self._entries.move_to_end(key)
         return self._entries[key][0]
 
-    def put(self, key: Hashable, value: Value, size: int = 0) -> None:
+    def put(self, key: Key, value: Value, size: int = 0) -> None:
         size += ENTRY_BYTES
         if key in self._entries:
             self._free += self._entries.pop(key)[1]
@@ -32,3 +32,7 @@ class Cache(Generic[Value]):
             self._free += freed
         self._entries[key] = (value, size)
         self._free -= size
+
+    def forget(self, installation: int) -> None:
+        for key in [key for key in self._entries if key[0] == installation]:
+            self._free += self._entries.pop(key)[1]

@@ -90,6 +90,7 @@ class Git:
         self._client = client
         self._url = f"/repos/{name}"
         self._caches = caches
+        self._scope = (client.installation, name)
 
     async def branch_tip(self, branch: str) -> str:
         ref = await self._client.get(_Ref, self._url + "/git/ref/heads{/branch*}", branch=branch.split("/"))
@@ -104,7 +105,7 @@ class Git:
         return await self._client.get(Commit, self._url + "/git/commits/{sha}", sha=sha)
 
     async def merge_base(self, base_sha: str, head_sha: str) -> str:
-        key = (self.name, base_sha, head_sha)
+        key = (*self._scope, base_sha, head_sha)
         if not (sha := self._caches.merge_bases.get(key)):
             # Only the first page carries the diff, which can be megabytes.
             url = self._url + "/compare/{base}...{head}?per_page=1&page=2"
@@ -123,11 +124,11 @@ class Git:
         return Snapshot(self, files, limits or Limits())
 
     async def _listing(self, sha: str) -> dict[str, Blob]:
-        listing = self._caches.listings.get((self.name, sha))
+        listing = self._caches.listings.get((*self._scope, sha))
         if listing is None:
             tree = await self._client.get(_Tree, self._url + "/git/trees/{sha}?recursive=1", sha=sha)
             listing = await self._listing_by_folder(sha) if tree.truncated else _blobs(tree)
-            self._caches.listings.put((self.name, sha), listing, len(listing) * ENTRY_BYTES)
+            self._caches.listings.put((*self._scope, sha), listing, len(listing) * ENTRY_BYTES)
         return listing
 
     async def _listing_by_folder(self, sha: str) -> dict[str, Blob]:
@@ -146,7 +147,7 @@ class Git:
         found: dict[str, bytes] = {}
         missing = []
         for blob in dict.fromkeys(blobs):
-            content = self._caches.contents.get((self.name, blob.id)) if blob.size else b""
+            content = self._caches.contents.get((*self._scope, blob.id)) if blob.size else b""
             if content is None:
                 missing.append(blob)
             else:
@@ -155,7 +156,7 @@ class Git:
             texts = await self._texts(batch) if len(batch) > 1 else {}
             for blob in batch:
                 found[blob.id] = texts.get(blob.id) or await self._bytes(blob)
-                self._caches.contents.put((self.name, blob.id), found[blob.id], blob.size)
+                self._caches.contents.put((*self._scope, blob.id), found[blob.id], blob.size)
         return found
 
     async def _texts(self, blobs: list[Blob]) -> dict[str, bytes]:

@@ -54,7 +54,7 @@ class Api:
         if fault and fault.callback:
             if inspect.isawaitable(result := fault.callback()):
                 await result
-            fault = None
+            fault = fault if fault.status else None
         if not fault or fault.after_effect:
             response = self._respond(route, http, request, call, body)
         if fault:

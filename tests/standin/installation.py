@@ -46,8 +46,8 @@ class Scope:
         self.writes = []
         self.faults = []
 
-    def fail(self, method, pattern, status=502, *, after_effect=False, times=1):
-        self.faults.append(Fault(method, pattern, times, status, after_effect))
+    def fail(self, method, pattern, status=502, *, after_effect=False, times=1, meanwhile=None):
+        self.faults.append(Fault(method, pattern, times, status, after_effect, callback=meanwhile))
 
     def hang(self, method, pattern, *, seconds=0, after_effect=True, times=1):
         """Give no answer for a time, then cut the connection."""

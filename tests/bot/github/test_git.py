@@ -93,6 +93,15 @@ async def test_a_large_or_absent_file_is_refused_without_a_call(api, repo):
     assert not repo.calls
 
 
+async def test_nothing_is_kept_of_a_forgotten_installation(app, api, repo):
+    await (await api.tree(repo.branches["main"])).read(["main.tf"])
+    first = list(repo.calls)
+    app.forget(repo.installation.id)
+    again = app.repository(repo.installation.id, repo.name)
+    await (await again.tree(repo.branches["main"])).read(["main.tf"])
+    assert repo.calls == first * 2
+
+
 def test_the_cache_drops_what_was_used_longest_ago():
     cache = Cache(3 * (ENTRY_BYTES + 10))
     for key in "abcc":
