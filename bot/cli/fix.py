@@ -68,7 +68,7 @@ def _print_patch(rewrites: Sequence[Rewrite], analysis: Analysis) -> list[Rewrit
         text = patch(rewrite.path, rewrite.old, rewrite.new, secret_lines)
         if text is None or not masked.isdisjoint(rewrite.names):
             complain(
-                f"{rewrite.path} is left out: its patch would show a hidden value. Run without --diff to fix it."
+                f"{rewrite.path} is left out: its patch would show a hidden value. Fix it without --diff."
             )
             continue
         if sys.stdout.isatty():

@@ -177,13 +177,16 @@ def _spool(stream: BinaryIO, limits: Limits, cleanup: ExitStack) -> Path:
 
 
 def _add_unplanned(analysis: Analysis, base: Tree, head: Tree, options: Options, required: bool) -> None:
+    """One job of a matrix has only its own plan, so the others' are demanded only on request."""
+    if not required:
+        from rules.stacks.orphans import orphans
+
+        analysis.notes += orphans(base, head, options)
+        return
     from rules.stacks.survey import survey
 
     found = survey(base, head, options)
     analysis.notes += found.notes
     for stack in found.missing(analysis):
         message = say("The edit to {} affects {}, but its plan was not given.", stack.because, stack.name)
-        if required:
-            analysis.problems.append(Problem("missing", stack.name, message))
-        else:
-            analysis.notes.append(message)
+        analysis.problems.append(Problem("missing", stack.name, message))

@@ -37,6 +37,8 @@ FATES = {
     "forget": "It will be removed from the state, and the real object stays.",
     "move": "It only gets a new address in the state.",
     "import": "It will be imported.",
+    "orphan": "Its manifest goes, and the cloud object stays.",
+    "prune": "It leaves the cluster, and no data or cloud object goes with it.",
 }
 
 
@@ -129,7 +131,8 @@ def _kept(resolution: Resolution) -> Document:
     def draw(kept: tuple[str, str, str]) -> Document:
         _, address, fate = kept
         if fate in FATES:
-            return paragraphs((Code(address, strong=True), f" is not destroyed. {FATES[fate]}"))
+            standing = "is not a finding" if fate == "prune" else "is not destroyed"
+            return paragraphs((Code(address, strong=True), f" {standing}. {FATES[fate]}"))
         return paragraphs((Code(address, strong=True), " has an action that whyreplace does not know."))
 
     return [Series(resolution.kept, draw, lambda number: (f"… and {number:,} more.",))]

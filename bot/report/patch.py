@@ -19,7 +19,7 @@ class Change(NamedTuple):
 
 
 def patch(path: str, old: bytes | None, new: bytes, secret_lines: Collection[int]) -> bytes | None:
-    """None if it cannot be written without one of `secret_lines`, which count from 1. `old` None is a new file."""
+    """None if it would show one of `secret_lines`, which count from 1. `old` is None for a new file."""
     # Only LF ends a line for git: a CR is part of it.
     before, after = io.BytesIO(old or b"").readlines(), io.BytesIO(new).readlines()
     hidden = {line - 1 for line in secret_lines}

@@ -44,7 +44,7 @@ def _rule(name: str) -> Json:
         "id": name,
         "shortDescription": {"text": cause.summary},
         "fullDescription": {"text": cause.summary},
-        "help": {"text": cause.explanation},
+        "help": {"text": "\n\n".join(map(plain, cause.explanation))},
     }
 
 

@@ -1,0 +1,51 @@
+import os
+import subprocess
+
+import pytest
+
+from bot.cli import COMMANDS
+from tests.bot.cli.running import PROGRAM, on_case, whyreplace
+
+
+@pytest.mark.parametrize("name", COMMANDS)
+def test_every_listed_command_exists(name):
+    assert name in whyreplace("--help").stdout
+    assert whyreplace(name, "--help").exit_code == 0
+
+
+def test_version():
+    assert whyreplace("--version").stdout.startswith("whyreplace 0.")
+
+
+def test_a_mistyped_command_gets_the_nearest():
+    result = whyreplace("explian")
+    assert result.exit_code == 2
+    assert "Did you mean 'explain'?" in result.stderr
+
+
+def test_a_report_imports_nothing_of_the_server():
+    command = [*PROGRAM, "explain", on_case("firewall-id-case")[0], "--format", "markdown"]
+    done = subprocess.run(
+        command, capture_output=True, text=True, env=os.environ | {"PYTHONPROFILEIMPORTTIME": "1"}
+    )
+    imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
+    assert "msgspec" in imported
+    assert not imported & {"aiohttp", "dbos", "sqlalchemy", "rich", "yaml", "grpc"}
+
+
+def test_a_closed_pipe_changes_no_exit_status():
+    reader, writer = os.pipe()
+    os.close(reader)
+    done = subprocess.run(
+        [*PROGRAM, "explain", *on_case("firewall-id-case")], stdout=writer, stderr=subprocess.PIPE
+    )
+    os.close(writer)
+    assert (done.returncode, done.stderr) == (3, b"")
+
+
+def test_output_is_utf8_in_any_locale():
+    environment = os.environ | {"PYTHONIOENCODING": "ascii"}
+    done = subprocess.run(
+        [*PROGRAM, "explain", *on_case("vpc-cidr-cascade")], capture_output=True, env=environment
+    )
+    assert "└─" in done.stdout.decode()

@@ -1,0 +1,175 @@
+import pytest
+
+from bot.policy.verdict import Gap, Ruling
+from bot.report.check import annotations, check_summary, check_title
+from bot.report.comment import deserves_comment, merge_queue_comment, summary_comment
+from bot.report.context import Context
+from bot.report.entries import entries, followers_of
+from rules.findings import Location, Problem, Stack
+from rules.text import say
+from tests.bot.report.verdicts import ACCEPTANCE, APP, finding, follower, verdict
+
+CLEAN = Stack(name="prod", format="json", planned_at="2026-03-04T11:00:00+01:00")
+MISSING = Problem("missing", "prod", say("No run uploaded a plan for {}.", "prod"))
+REFUSED = finding("Service/api", stack="manifests", action="refused", holds_data=True)
+CASCADE = [
+    follower("aws_instance.app", "aws_vpc.main", "aws_subnet.a", attributes=("subnet_id",)),
+    follower("aws_subnet.a", "aws_vpc.main", attributes=("vpc_id",)),
+    follower("aws_subnet.b", "aws_vpc.main", attributes=("vpc_id",)),
+    finding("aws_vpc.main", 2, attributes=("cidr_block",)),
+]
+
+
+@pytest.mark.parametrize(
+    ("result", "title"),
+    [
+        (
+            verdict(finding(stack="prod", avoidable=True)),
+            "prod: 1 resource will be destroyed and recreated. This is avoidable",
+        ),
+        (
+            verdict(finding(action="delete", holds_data=True), finding("a.b", avoidable=True)),
+            "2 resources will be destroyed, 1 of them recreated. 1 holds data or an identity. 1 is avoidable",
+        ),
+        (verdict(REFUSED), "1 edit will be refused"),
+        (verdict(finding(action="refused", certain=False)), "1 edit may be refused"),
+        (
+            verdict(finding(action="delete"), REFUSED),
+            "2 stacks: 1 resource will be destroyed; 1 edit will be refused",
+        ),
+        (verdict(REFUSED, advisory=True), "Advisory: 1 edit will be refused"),
+        (verdict(Ruling(REFUSED, "warn")), "1 edit will be refused. Policy only warns"),
+        (verdict(REFUSED, gaps=[MISSING]), "1 edit will be refused. The result is incomplete"),
+        (verdict(stacks=[CLEAN], gaps=[MISSING, MISSING]), "No plan for prod, and 1 more problem"),
+        (verdict(stacks=[CLEAN], waiting=[("A run.",)]), "Waiting for plans"),
+        (verdict(stacks=[CLEAN], gaps=[Gap(MISSING, ACCEPTANCE)]), "Nothing blocks: 1 problem waived"),
+        (
+            verdict(Ruling(finding(), "block", ACCEPTANCE), Ruling(finding("a.b"), "allow")),
+            "Nothing blocks: 1 finding accepted, 1 finding allowed by policy",
+        ),
+        (verdict(stacks=[CLEAN]), "Nothing will be destroyed"),
+        (verdict(), "Nothing to check"),
+    ],
+)
+def test_titles(result, title):
+    assert check_title(result) == title
+
+
+def test_followers_are_a_folded_tree_under_their_root():
+    result = verdict(*CASCADE)
+    assert (
+        "<details><summary>3 more resources are replaced as a result</summary>\n\n```text\n"
+        "aws_vpc.main             cidr_block\n"
+        "├─ aws_subnet.a          vpc_id\n"
+        "│  └─ aws_instance.app   subnet_id\n"
+        "└─ aws_subnet.b          vpc_id\n"
+    ) in summary_comment(result, APP)
+    assert followers_of(result, CASCADE[-1]) == CASCADE[:-1]
+
+
+def test_no_follower_is_lost_when_the_chain_is_broken():
+    strays = [
+        follower("a.a", "new.root", "a.b"),
+        follower("a.b", "new.root", "a.a"),
+        follower("a.c", "new.root", "x.y"),
+    ]
+    [entry] = entries(verdict(*strays).rulings)
+    assert sorted(ruling.finding.address for _, ruling in entry.tree()) == ["a.a", "a.b", "a.c"]
+
+
+def test_a_follower_that_holds_data_is_outside_the_fold():
+    database = follower("aws_db_instance.db", "aws_vpc.main", holds_data=True, loss=(("Its data is lost.",),))
+    assert (
+        "`aws_db_instance.db`**: Its data is lost."
+        in summary_comment(verdict(*CASCADE, database), APP).split("<det")[0]
+    )
+
+
+def test_one_line_is_one_entry_in_any_number_of_instances_and_stacks():
+    instances = [
+        finding(f"aws_instance.app[{n}]", 7, stack=stack) for n in range(20) for stack in ("dev", "prod")
+    ]
+    text = summary_comment(verdict(*instances, finding("aws_eip.ip", 9, stack="dev")), APP)
+    assert text.count("is replaced because") == 2
+    assert "The same goes for `prod:aws_instance.app[0]`" in text
+    assert "| `dev` | 21 replaced | immutable-change | blocking |" in text
+
+
+def test_an_allowed_root_is_shown_for_its_blocking_follower():
+    text = summary_comment(verdict(Ruling(CASCADE[-1], "allow"), CASCADE[1]), APP)
+    assert "Policy allows it." in text
+    assert "`/accept aws_subnet.a <reason>`" in text
+
+
+def test_inherited_and_warned_findings_are_listed_apart():
+    text = summary_comment(
+        verdict(
+            Ruling(finding("a.warned", 1, holds_data=True), "warn"),
+            finding("a.inherited", 2, introduced=False, holds_data=True),
+            finding("a.introduced", 3, introduced=True),
+        ),
+        APP,
+    )
+    order = [
+        text.index(part)
+        for part in ("a.introduced", "#### Inherited", "a.inherited", "#### Warnings", "a.warned")
+    ]
+    assert order == sorted(order)
+
+
+def test_who_accepted_what_when_and_why():
+    text = check_summary(
+        verdict(Ruling(finding(), "block", ACCEPTANCE), gaps=[Gap(MISSING, ACCEPTANCE)]), APP
+    )
+    assert "`aws_instance.app`, accepted by **alice**" in text
+    assert "`prod` (missing), waived by **alice**" in text
+    assert text.count("2026-03-04 12:00 UTC</relative-time>: “the data was migrated”") == 2
+
+
+def test_commands_are_offered_only_where_they_work():
+    result = verdict(finding(), gaps=[MISSING, Problem("config", "policy", ("A mistake.",))])
+    assert check_summary(result, APP).count("/accept") == 2
+    assert "/accept" not in check_summary(result, Context())
+
+
+def test_the_plans_age_is_shown():
+    assert 'Plan of `3f2a1c9`, made <relative-time datetime="2026-03-04T10:00:00Z">' in check_summary(
+        verdict(stacks=[CLEAN]), APP
+    )
+
+
+def test_findings_are_said_to_be_gone_only_when_that_is_known():
+    assert "The earlier findings are gone." in summary_comment(verdict(stacks=[CLEAN]), APP)
+    for unsure in (verdict(gaps=[MISSING]), verdict(waiting=[("A run.",)])):
+        assert "are gone" not in summary_comment(unsure, APP)
+
+
+def test_a_stack_with_a_problem_is_not_counted_as_clean():
+    failed = Stack(name="dev", format="json", problems=[MISSING])
+    assert "1 other stack destroys nothing" in check_summary(
+        verdict(stacks=[CLEAN, failed], gaps=[MISSING]), APP
+    )
+
+
+def test_what_policy_allows_earns_no_comment():
+    assert not deserves_comment(verdict(Ruling(finding(), "allow")))
+    assert deserves_comment(verdict(Ruling(finding(), "warn")))
+
+
+def test_the_merge_queues_comment():
+    assert "add the pull request to the queue again" in merge_queue_comment(verdict(finding()), APP)
+    assert "no longer blocks" in merge_queue_comment(verdict(stacks=[CLEAN]), APP)
+
+
+def test_annotations():
+    rulings = [
+        *CASCADE,
+        Ruling(finding("a.accepted", 5), "block", ACCEPTANCE),
+        Ruling(finding("a.allowed", 6), "allow"),
+        Ruling(finding("a.warned", 7), "warn"),
+        finding("a.deleted", location=Location("main.tf", 8, "base")),
+    ]
+    notes = annotations(verdict(*rulings))
+    assert [(note.line, note.level) for note in notes] == [(2, "failure"), (7, "warning"), (5, "notice")]
+    assert notes[0].title == "4 resources will be destroyed and recreated (immutable-change)"
+    assert annotations(verdict(*rulings, advisory=True))[0].level == "warning"

@@ -1,0 +1,1 @@
+"""`make demo`: three incidents, through the real server and the stand-in for GitHub."""
