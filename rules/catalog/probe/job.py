@@ -1,0 +1,25 @@
+"""What the builder asks of its isolated worker, and what the worker reports back."""
+
+from typing import Any
+
+from msgspec import Struct
+
+DEPTH = 6
+
+
+class Job(Struct, frozen=True, kw_only=True):
+    binary: str
+    provider: str
+    depth: int = DEPTH
+    types: tuple[str, ...] = ()  # globs; empty for every type
+    settings: dict[str, Any] = {}
+    environment: dict[str, str] = {}
+
+
+class Started(Struct, tag=True):
+    types: list[str]
+    configuration_error: str
+
+
+class Failed(Struct, tag=True):
+    message: str

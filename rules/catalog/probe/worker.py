@@ -1,0 +1,49 @@
+"""Runs inside the sandbox. Reads a job on standard input, and prints one line for each type it surveys."""
+
+import fnmatch
+import json
+import sys
+import tomllib
+from collections.abc import Iterator
+from pathlib import Path
+
+import msgspec
+
+from rules.catalog.probe import sandbox
+from rules.catalog.probe.job import Failed, Job, Started
+from rules.catalog.probe.plugin import Crash, Plugin
+from rules.catalog.probe.survey import survey
+from rules.errors import InputError
+
+
+def work(job: Job, done: set[str], scratch: Path) -> Iterator[object]:
+    sandbox.enter()
+    stub = sandbox.Stub()
+    known = tomllib.loads(Path(__file__).with_name("providers.toml").read_text())
+    own = known["providers"].get(job.provider.removesuffix("-beta"), {})
+    settings = own.get("settings", {}) | job.settings
+    environment = known["environment"] | own.get("environment", {}) | job.environment
+    settings, environment = json.loads(json.dumps([settings, environment]).replace("{stub}", stub.address))
+    plugin = Plugin(Path(job.binary), settings, environment, scratch, stub)
+    try:
+        types = [
+            type for type in plugin.types if any(fnmatch.fnmatch(type, glob) for glob in job.types or "*")
+        ]
+        yield Started(types, plugin.configuration_error)
+        yield from ((type, survey(plugin, type, job.depth)) for type in types if type not in done)
+    finally:
+        plugin.stop()
+
+
+def report(line: object) -> None:
+    sys.stdout.buffer.write(msgspec.json.encode(line) + b"\n")
+    sys.stdout.flush()
+
+
+if __name__ == "__main__":
+    job, done, scratch = msgspec.json.decode(sys.stdin.buffer.read(), type=tuple[Job, set[str], str])
+    try:
+        for line in work(job, done, Path(scratch)):
+            report(line)
+    except (InputError, Crash, OSError) as error:
+        report(Failed(str(error)))
