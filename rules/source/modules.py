@@ -1,8 +1,10 @@
 """One tree's Terraform modules, read and parsed on first use."""
 
+import copy
 import posixpath
 from collections import defaultdict
 from collections.abc import Iterable
+from dataclasses import replace
 from functools import cached_property
 
 from rules.errors import LimitError
@@ -46,7 +48,7 @@ class Module:
                 elif block.type in named:
                     first = named[block.type].setdefault(name, block)
                     if first is not block and _is_override(file):
-                        _override(first, block)
+                        named[block.type][name] = _overridden(first, block)
 
     def blocks(self, type: str) -> list[Block]:
         return [block for file in self.files for block in file.body.nested(type)]
@@ -62,10 +64,10 @@ def _is_override(file: HclFile) -> bool:
     return stem == "override" or stem.endswith("_override")
 
 
-def _override(block: Block, override: Block) -> None:
-    block.attributes |= override.attributes
+def _overridden(block: Block, override: Block) -> Block:
     replaced = {nested.type for nested in override.blocks} - {"lifecycle"}
-    block.blocks = override.blocks + [nested for nested in block.blocks if nested.type not in replaced]
+    kept = [nested for nested in block.blocks if nested.type not in replaced]
+    return replace(block, attributes=block.attributes | override.attributes, blocks=override.blocks + kept)
 
 
 class Source:
@@ -104,6 +106,15 @@ class Source:
         if len(self._contents[path]) > (most := self.limits.source_file_bytes):
             raise LimitError(f"{path} is over the limit of {most:,} bytes for a source file.")
         return self._contents[path]
+
+    def with_contents(self, contents: dict[str, bytes]) -> "Source":
+        """A copy in which some files are edited; the others are not parsed again."""
+        edited = copy.copy(self)
+        edited._contents = self._contents | contents
+        edited._files = {path: file for path, file in self._files.items() if path not in contents}
+        folders = set(map(folder_of, contents))
+        edited._modules = {key: module for key, module in self._modules.items() if key[0] not in folders}
+        return edited
 
     def file(self, path: str) -> HclFile:
         if path not in self._files:

@@ -1,0 +1,77 @@
+"""Plans and source in, findings out. The command line and the App both come through here."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from rules.conclude.stack import conclude
+from rules.errors import InputError, LimitError
+from rules.findings import Analysis, Problem
+from rules.manifests import compare
+from rules.options import Options
+from rules.plan import read_plans
+from rules.plan.model import Plan
+from rules.source.modules import Source
+from rules.source.tree import Tree
+from rules.stacks.combine import combine
+from rules.stacks.locate import locate
+from rules.text import say
+from rules.trace.inquiry import Inquiry
+
+
+def analyze(
+    plans: Sequence[Plan], head: Tree | None = None, base: Tree | None = None, options: Options | None = None
+) -> Analysis:
+    """Explains each plan, and compares the manifests of `base` and `head`."""
+    options = options or Options()
+    sources = [Source(tree, options.limits) if tree else None for tree in (head, base)]
+    parts = [_explain(plan, sources[0], sources[1], options) for plan in plans]
+    if head and base and options.manifests:
+        parts.append(compare(base, head, options))
+    return combine(parts)
+
+
+def analyze_files(
+    files: Sequence[tuple[Path, str]],
+    head: Tree | None = None,
+    base: Tree | None = None,
+    options: Options | None = None,
+    *,
+    named: bool = False,
+) -> Analysis:
+    """Reads files, folders or archives, each with the name to call it by, and analyses what they hold.
+
+    With `named`, a file that holds no plan is a problem; otherwise it is passed over.
+    """
+    options = options or Options()
+    readings = [read_plans(path, name, options, named=named) for path, name in files]
+    parts = [
+        analyze([plan for reading in readings for plan in reading.plans], head, base, options),
+        Analysis(problems=[problem for reading in readings for problem in reading.problems]),
+    ]
+    for name, before, after in (pair for reading in readings for pair in reading.rendered):
+        parts.append(compare(before, after, options, name, rendered=True, repository=head))
+    return combine(parts)
+
+
+def _explain(plan: Plan, head: Source | None, base: Source | None, options: Options) -> Analysis:
+    try:
+        return _explain_with(plan, head, base, options)
+    except InputError as error:
+        if not head:
+            raise
+        # The plan alone still shows what is destroyed.
+        analysis = _explain_with(plan, None, None, options)
+        message = say("The source of {} could not be read: {}", plan.origin, error)
+        stack = analysis.stacks[0]
+        stack.problems.append(Problem("limit" if isinstance(error, LimitError) else "unreadable", stack.name, message))
+        return analysis
+
+
+def _explain_with(plan: Plan, head: Source | None, base: Source | None, options: Options) -> Analysis:
+    place = locate(plan, head, options)
+    if place.folder is None or not any(change.action in ("replace", "delete") for change in plan.changes):
+        head = base = None
+    inquiry = Inquiry(plan, head, base, place.folder or ".", place.var_files, options)
+    analysis = conclude(inquiry, place.name, place.folder)
+    analysis.stacks[0].notes += place.notes
+    return analysis

@@ -1,0 +1,102 @@
+"""The same value is spelled another way.
+
+An ARN, ID or URL stands against a name; or only line ends, white space, JSON or base64 formatting, a trailing
+dot, the order of a list, or null against empty differ. The provider compares the text and plans a
+replacement. If the platform is what respells the value, the difference is back after every apply.
+
+The same last segment in another account or project is another object. Indentation, the order of a JSON array
+and of lists such as network interfaces have a meaning. Those are an `immutable-change`.
+
+The fix produces the stored spelling: the attribute that the API returns, the stored literal, or a function
+that restores the stored line ends. Where none of these can be shown to work, it is `ignore_changes`.
+"""
+
+import re
+from collections.abc import Iterator
+
+from rules.causes.diagnosis import Diagnosis, stored_label
+from rules.fixes import hcl_text
+from rules.fixes.remedy import Wrap
+from rules.fixes.restore import Candidate, ignore, may_be_null, restore, wrappable
+from rules.knowledge.traits import names
+from rules.spelling import equivalence
+from rules.text import Text, say
+from rules.trace.clue import Clue
+from rules.trace.values import as_text, is_scalar, origin
+
+_PROJECT = re.compile(r"projects/([^/]+)/")
+_RESPELLINGS = (
+    ("replace(", r', "/\\r?\\n/", "\r\n")', lambda text: re.sub(r"\r?\n", "\r\n", text)),
+    ("replace(", r', "\r\n", "\n")', lambda text: text.replace("\r\n", "\n")),
+    ("chomp(", ")", lambda text: text.rstrip("\r\n")),
+    ("trimspace(", ")", str.strip),
+    ("trimsuffix(", ', ".")', lambda text: text.removesuffix(".")),
+)
+
+
+def diagnose(clue: Clue) -> Diagnosis | None:
+    how = equivalence(clue.change.type, clue.path, clue.before, clue.after)
+    if how and _is_in_another_project(clue):
+        return None
+    alias = _alias(clue)
+    if not (how or alias):
+        return None
+    explanation: Text = say("The provider compares the two as text, so it sees a change where there is none.")
+    if alias:
+        explanation = say("They are the {} and the {} of {}.", *alias)
+    reason = ("", clue.name, " differs only in " + (how or say("how it names the same object"))[0] + ".")
+    summary = say("Produce the value exactly as it is stored.")
+    remedy = restore(clue, summary, *_respellings(clue), *_other_attribute(clue, alias))
+    return Diagnosis(
+        "equivalent-value",
+        reason,
+        clue.blame.introduced,
+        clue.location,
+        (explanation,),
+        remedy or ignore(clue, say("Add {} to `ignore_changes`.", clue.name)),
+        details=(say("If the platform stores its own spelling, the difference is back after every apply."),),
+        before_label=stored_label(clue.change.type),
+    )
+
+
+def _is_in_another_project(clue: Clue) -> bool:
+    """A bare name means the resource's own project."""
+    named = [found[1] for side in (clue.before, clue.after) if (found := _PROJECT.search(str(side)))]
+    return len(named) == 1 and clue.change.before_at(("project",)) not in (None, "", named[0])
+
+
+def _alias(clue: Clue) -> tuple[str, str, str] | None:
+    """The stored value's attribute, the planned value's, and the one object that has both."""
+    if not (is_scalar(clue.before) and is_scalar(clue.after)) or clue.path == ("name",):
+        return None
+    index = clue.inquiry.index
+    addresses = [node.read.address for node, _ in clue.reads if node.read]
+    if clue.blame.introduced is not True and not addresses and len(index.changes) < 2_000:
+        addresses = [address for address in index.changes if address != clue.change.address]
+    for address in addresses:
+        values = index.stored_values(address)
+        spelled = {as_text(values[name]): name for name in reversed(names("referring")) if values.get(name)}
+        if as_text(clue.before) in spelled and as_text(clue.after) in spelled:
+            return spelled[as_text(clue.before)], spelled[as_text(clue.after)], address
+    return None
+
+
+def _other_attribute(clue: Clue, alias: tuple[str, str, str] | None) -> Iterator[Candidate]:
+    read = origin(clue.value).read if clue.value else None
+    if not (alias and read):
+        return
+    for expr in (node.expr for node in clue.history if node.expr and node.same and node.same.read == read):
+        if expr.kind == "get" and expr.text.endswith(alias[1]) and not expr.owner.file.is_json:
+            edit = hcl_text.edit(expr.owner.file, expr.end - len(alias[1]), expr.end, alias[0])
+            yield Candidate((edit,), expr, remark=say("That is its {}.", alias[0]))
+
+
+def _respellings(clue: Clue) -> Iterator[Candidate]:
+    if not (clue.instance and isinstance(clue.after, str)) or may_be_null(clue):
+        return
+    literal = origin(clue.value).expr if clue.value else None
+    for before, after, respell in _RESPELLINGS:
+        if respell(clue.after) == clue.before and not (literal and literal.kind == "literal"):
+            for expr in wrappable(clue):
+                if not expr.text.endswith(after):
+                    yield Candidate((Wrap(expr, before, after),), expr)

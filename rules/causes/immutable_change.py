@@ -1,0 +1,74 @@
+"""The value really changed, and the field cannot be updated in place.
+
+The platform has no way to change this field on an object that exists, so Terraform destroys the object and
+makes a new one. For a Crossplane or Kubernetes manifest nothing is destroyed: the edit merges, and then the
+controller or the API server refuses it.
+
+No edit keeps the object and has the new value too. Revert, or migrate: make the new object beside the old
+one, move what it holds, then remove the old one. `ignore_changes` would silently drop this edit and every
+later one. `create_before_destroy` fails where a name must be unique, and on an attachment it undoes itself.
+"""
+
+from rules.catalog import lookup
+from rules.causes.diagnosis import Diagnosis
+from rules.causes.upgrade import pin, upgraded
+from rules.fixes.remedy import Remedy
+from rules.fixes.restore import ignore
+from rules.knowledge.traits import field_of, has_trait
+from rules.plan.model import UNKNOWN
+from rules.source.syntax import Block
+from rules.text import Text, say
+from rules.trace.clue import Clue
+from rules.trace.upgrades import module_upgrade, provider_version
+
+
+def diagnose(clue: Clue) -> Diagnosis:
+    verb = "is no longer set" if clue.after is None else "is now set" if clue.before is None else "changes"
+    found = Diagnosis(
+        "immutable-change",
+        say(f"{{}} {verb}, and cannot be updated in place.", clue.name),
+        clue.blame.introduced,
+        clue.location,
+        tuple(_sources(clue)),
+    )
+    upgrade = module_upgrade(clue.inquiry, clue.instance.scope) if clue.instance else None
+    if upgrade and not clue.blame.introduced and not clue.carrier:
+        found.introduced, found.location, found.options = True, upgrade.location, (pin(upgrade),)
+        found.explanation = (upgraded(upgrade), say("The new version most likely sets another value."))
+    if has_trait("at-creation", clue.change.type, clue.path):
+        summary = say(
+            "If the new value is only meant for a future object, add {} to `ignore_changes`.", clue.name
+        )
+        found.options += tuple(filter(None, [ignore(clue, summary)]))
+    version = provider_version(clue.inquiry, clue.change)
+    answer = lookup(clue.change.type, field_of(clue.path), version, clue.inquiry.options.catalog_folders)
+    if answer.note:
+        found.explanation += (answer.note,)
+    if answer.updates_from and (version or answer.verdict != "updates"):
+        since = "from version {} on" if answer.updates_from_exact else "in version {}"
+        found.options += (
+            Remedy(
+                say(f"Upgrade the provider: it updates this field in place {since}.", answer.updates_from)
+            ),
+        )
+    return found
+
+
+def _sources(clue: Clue) -> list[Text]:
+    """Where a value that no edit changed may come from."""
+    updated = (change for _, change in clue.reads if change and change.action == "update")
+    if clue.after is UNKNOWN and (change := next(updated, None)):
+        return [say("It comes from {}, whose update makes it unknown until apply.", change.address)]
+    if clue.blame.introduced or not clue.inquiry.base:
+        return []
+    if gap := next((node for node in clue.history if node.gap), None):
+        return [say(f"The trace ends at {{}}, which {gap.gap}.", gap.name)]
+    for node in clue.history:
+        if isinstance(node.place, Block) and node.place.type == "dependency":
+            mocks = node.place.setting("mock_outputs") or {}
+            if mocks.get(node.name.rpartition(".")[2]) == clue.after:
+                return [say("This is the mock value of {}: the plan did not see the real output.", node.name)]
+            return [say("It comes from {}, which another unit has changed.", node.name)]
+    if clue.blame.introduced is False:
+        return [say("Either an earlier edit was never applied, or the object was changed outside Terraform.")]
+    return []

@@ -1,0 +1,131 @@
+"""A `count` list gained, lost or reordered an item, so later items slide.
+
+With `count`, an object is known by its position. Take out the second of four items, and the third and fourth
+each move up: Terraform replaces two objects that nobody touched, and deletes the last index, which is not the
+item that was removed.
+
+The fix keys the objects by name with `for_each`, and adds `moved` blocks so that each keeps its object. Only
+the item that was really removed is then destroyed. If items were only added, adding them at the end of the
+list is enough.
+"""
+
+from rules.addresses import keyed, path_text, split, within
+from rules.causes.diagnosis import Diagnosis
+from rules.differences import is_known, is_zero, may_equal
+from rules.display import shown_value
+from rules.fixes.for_each import Conversion
+from rules.fixes.remedy import Remedy
+from rules.fixes.trial import Trial
+from rules.knowledge.traits import names
+from rules.plan.model import Change
+from rules.text import Text, join, listing, say
+from rules.trace.blame import Blame, block_location, location_of
+from rules.trace.evaluate import Env, evaluate
+from rules.trace.inquiry import Inquiry
+from rules.trace.shifts import Caught, Shift, Shifts, counted_list, differs_anyway
+from rules.trace.values import plain
+
+
+def diagnose(inquiry: Inquiry, change: Change) -> Diagnosis | None:
+    caught = inquiry.once(Shifts).of(change.address) if "[" in change.address else None
+    if not caught or caught.shift.survivors.get(caught.position) == caught.position:
+        return None
+    if change.action == "replace" and not any(
+        is_known(change.after_at(path)) for path in change.replace_paths
+    ):
+        return None  # it follows another resource of the same list
+    shift, name, index, _ = caught
+    introduced, location = _blame(inquiry, shift, name)
+    found = Diagnosis("index-shift", (), introduced, location or block_location(inquiry.instance(change)))
+    found.explanation = (
+        say("With `count`, an object is known by its position in the list."),
+        *_really_removed(inquiry, caught),
+    )
+    successor = inquiry.once(Shifts).successor(change.address)
+    if not successor:
+        found.reason = say("its item, {}, was taken out of the list.", _called(inquiry, change))
+        return found
+    found.reason = say("its item slid from index {} to {}.", index, shift.survivors[index])
+    remedy = _remedy(inquiry, shift, name)
+    if remedy.intents and _is_kept(inquiry, change, successor, caught):
+        found.remedy = remedy
+    elif paths := [path_text(path) for path in differs_anyway(change, successor)]:
+        found.explanation += (join(say("At its new index it differs in"), listing(paths), say("as well.")),)
+    else:
+        found.options = (remedy,)
+    return found
+
+
+def _called(inquiry: Inquiry, change: Change) -> str:
+    paths = [*((name,) for name in names("naming")), *change.replace_paths, ("id",)]
+    value = next((value for path in paths if not is_zero(value := change.before_at(path))), change.address)
+    return shown_value(value, inquiry.options.show_values)
+
+
+def _really_removed(inquiry: Inquiry, caught: Caught) -> list[Text]:
+    shift, name, _, rest = caught
+    family = (
+        f"{keyed(within(shift.module, name), index)}{rest}"
+        for index in range(max(shift.survivors) + 1)
+        if index not in shift.survivors
+    )
+    gone = [change for address in family if (change := inquiry.index.changes.get(address))]
+    return [
+        say("The one that was really removed is {}, at {}.", _called(inquiry, c), c.address) for c in gone[:3]
+    ]
+
+
+def _blame(inquiry: Inquiry, shift: Shift, name: str) -> Blame:
+    calls = split(shift.module)[0]
+    scope, old = inquiry.head.scope(calls), inquiry.base.scope(calls) if inquiry.base else None
+    if not scope:
+        return Blame(None)
+    count = scope.repetition(name)
+    if not (inquiry.comparison and old):
+        return Blame(None, location_of(count.place) if count else None)
+    lists = [counted_list(each.block(name)) for each in (scope, old)]
+    if lists[0] and lists[1]:
+        blame = inquiry.comparison.blame(evaluate(lists[0], Env(scope)), evaluate(lists[1], Env(old)))
+    else:
+        blame = inquiry.comparison.blame(count, old.repetition(name))
+        blame = blame if blame.introduced else Blame(None)  # the same count may hold another order
+    return Blame(blame.introduced, blame.location or (location_of(count.place) if count else None))
+
+
+def _conversions(_: Inquiry) -> dict[Shift, Conversion]:
+    return {}
+
+
+def _conversion(inquiry: Inquiry, shift: Shift) -> Conversion:
+    made = inquiry.once(_conversions)
+    if shift not in made:
+        made[shift] = Conversion(inquiry, shift)
+    return made[shift]
+
+
+def _remedy(inquiry: Inquiry, shift: Shift, name: str) -> Remedy:
+    summary = say("Key {} by name with `for_each`, and move each object to its key.", name)
+    if edits := _conversion(inquiry, shift).edits:
+        return Remedy(summary, tuple(edits))
+    if sorted(shift.survivors) == list(range(len(shift.survivors))):
+        return Remedy(say("Keep the items in their old order, and add new ones at the end of the list."))
+    return Remedy(summary)
+
+
+def _is_kept(inquiry: Inquiry, change: Change, successor: Change, caught: Caught) -> bool:
+    """Whether, in the converted source, the object's key asks for the forcing values that it has."""
+    shift, name, index, rest = caught
+    conversion = _conversion(inquiry, shift)
+    converted = inquiry.once(Trial).evaluation(conversion.edits)
+    key = conversion.keys[shift.survivors[index]]
+    instance = converted.instance(f"{keyed(within(shift.module, name), key)}{rest}")
+    if not instance:
+        return False
+    forcing = {path[0] for path in (*change.replace_paths, *successor.replace_paths)}
+    for argument in forcing:
+        value = instance.argument(str(argument))
+        planned = plain(value) if value else None
+        is_shifted_back = isinstance(planned, str | int) and may_equal(change.before_at((argument,)), planned)
+        if not is_shifted_back and any(path[0] == argument for path in differs_anyway(change, successor)):
+            return False
+    return True

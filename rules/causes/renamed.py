@@ -1,0 +1,96 @@
+"""The same object has a new address.
+
+Terraform knows an object by its address. Give a block another label, move it into a module, change a
+`for_each` key or go from `count` to `for_each`, and it destroys the old address and creates the new one. A
+manifest with a new `metadata.name` is likewise a new object, and the old one is pruned.
+
+The fix is a `moved` block. It is offered only when exactly one new object fits, because a block that pairs
+the wrong objects is worse than none, and only when no forcing argument differs as well.
+"""
+
+from rules.addresses import path_text, split
+from rules.causes.diagnosis import Diagnosis
+from rules.causes.removed import departure
+from rules.causes.upgrade import pin, upgraded
+from rules.findings import Location
+from rules.fixes import hcl_text
+from rules.fixes.moves import Moves
+from rules.fixes.remedy import Remedy
+from rules.fixes.restore import ALREADY_APPLIED
+from rules.plan.model import Change
+from rules.text import join, listing, say
+from rules.trace.blame import Blame, block_location, location_of
+from rules.trace.inquiry import Inquiry
+from rules.trace.pairing import Pair, Pairing
+from rules.trace.upgrades import module_upgrade
+from rules.trace.values import origin
+
+
+def diagnose(inquiry: Inquiry, change: Change) -> Diagnosis | None:
+    pair = inquiry.once(Pairing).by_old.get(change.address)
+    if not pair:
+        return None
+    blame, scope, _ = departure(inquiry, change)
+    introduced, location = blame or Blame(None)
+    if not location or location.side == "base":
+        location = _arrival(inquiry, pair.new) or location or block_location(scope.caller)
+    verb = "most likely has" if pair.rivals else "has"
+    found = Diagnosis(
+        "renamed", say(f"it {verb} a new address, {{}}.", pair.new.address), introduced, location
+    )
+    if not introduced and (upgrade := module_upgrade(inquiry, scope)):
+        found.introduced, found.location = True, upgrade.location
+        found.explanation, found.options = (upgraded(upgrade),), (pin(upgrade),)
+    if pair.is_kept_by_a_move:
+        found.explanation += (
+            say("Terraform knows an object by its address, so it destroys the old one and creates another."),
+        )
+        found.remedy = _move(inquiry, pair)
+    else:
+        _add_doubts(found, pair)
+    return found
+
+
+def _arrival(inquiry: Inquiry, new: Change) -> Location | None:
+    """The first block on the way to the new address that base does not have."""
+    calls, resource, key = split(new.address)
+    scope, old = inquiry.head.root, inquiry.base.root if inquiry.base else None
+    for name, each in (*((f"module.{call}", each) for call, each in calls), (resource, key)):
+        instance, was = scope.instance(name, each), old.instance(name, each) if old else None
+        if not instance or not was or not inquiry.base:
+            return block_location(instance if inquiry.base else inquiry.instance(new))
+        entry = (scope.keys(name) or {}).get(each)
+        if entry and each not in (was.scope.keys(name) or {each}):
+            return location_of(origin(entry.key).expr)
+        if name != resource:
+            scope, old = inquiry.head.child(instance), inquiry.base.child(was)
+    return None
+
+
+def _moves(inquiry: Inquiry) -> Moves:
+    return Moves(inquiry, {old.address: new for new, old in inquiry.once(Pairing).kept.items()})
+
+
+def _move(inquiry: Inquiry, pair: Pair) -> Remedy:
+    moves = inquiry.once(_moves)
+    edits = moves.edits(pair.old.address)
+    summary = say("Tell Terraform that it is the same object, with a `moved` block.")
+    if edits is None:
+        return Remedy(summary, snippet=hcl_text.moved_block(*moves.statement(pair.old.address)))
+    return Remedy(summary, tuple(edits)) if edits else ALREADY_APPLIED
+
+
+def _add_doubts(found: Diagnosis, pair: Pair) -> None:
+    snippet = hcl_text.moved_block(pair.old.address, pair.new.address)
+    paths = listing(list(dict.fromkeys(path_text(leaf.path) for leaf in pair.forcing or pair.doubtful)))
+    if pair.forcing:
+        why = join(say("A `moved` block alone would not keep it, because of what else changes:"), paths)
+        summary = join(say("To keep the object, put back"), paths, say("and add a `moved` block."))
+    elif pair.doubtful:
+        why = join(say("A `moved` block may not be enough, because of what else changes:"), paths)
+        summary = say("Add a `moved` block, and check that the next plan updates it in place.")
+    else:
+        why = join(say("The plan does not tell it apart from"), listing(pair.rivals))
+        summary = say("If you know which old object is which, add a `moved` block for each.")
+    found.explanation += (join(why, say("."), by=""),)
+    found.options += (Remedy(summary, snippet=snippet),)

@@ -1,0 +1,128 @@
+"""Asks each cause in turn about a destroyed object, and ties followers to their roots."""
+
+from dataclasses import dataclass, field
+
+from rules.causes import (
+    NAMES,
+    cascade,
+    case_only,
+    deferred_read,
+    deposed,
+    drift,
+    equivalent_value,
+    immutable_change,
+    import_mismatch,
+    import_unread,
+    index_shift,
+    one_way_change,
+    removed,
+    renamed,
+    requested,
+    stored_value,
+    tainted,
+    triggered,
+    unexplained,
+    volatile_value,
+)
+from rules.causes.diagnosis import Diagnosis
+from rules.causes.upgrade import pin, upgraded
+from rules.differences import is_known, may_equal
+from rules.errors import LimitError
+from rules.plan.model import UNKNOWN, Change
+from rules.text import join, say
+from rules.trace.clue import Clue
+from rules.trace.forcing import clues, inferred_paths
+from rules.trace.inquiry import Inquiry
+from rules.trace.upgrades import provider_upgrade
+
+# The first that fits wins.
+_OF_A_DELETE = (deposed, index_shift, renamed, removed)
+_OF_A_REPLACEMENT = (tainted, requested, triggered, index_shift)
+_OF_A_KNOWN_VALUE = (
+    cascade,
+    import_unread,
+    import_mismatch,
+    case_only,
+    equivalent_value,
+    drift,
+    volatile_value,
+    stored_value,
+    one_way_change,
+)
+# Any of these keeps a value unknown, so all that fit count.
+_OF_AN_UNKNOWN_VALUE = (cascade, deferred_read, volatile_value)
+_MAY_COME_WITH_AN_UPGRADE = ("case-only", "equivalent-value", "immutable-change", "stored-value")
+_RANK = {name: rank for rank, name in enumerate(NAMES)}
+
+
+@dataclass(slots=True, eq=False)
+class Case:
+    """One destroyed object. Its first diagnosis leads."""
+
+    change: Change
+    diagnoses: list[Diagnosis]
+    clues: list[tuple[Clue, Diagnosis]] = field(default_factory=list)
+    inferred: bool = False
+    root: str | None = None
+    avoidable: bool = False
+
+
+def diagnose(inquiry: Inquiry, change: Change) -> Case:
+    try:
+        return _diagnose(inquiry, change)
+    except (LimitError, RecursionError) as error:
+        found = Diagnosis("unexplained", say("of a change that could not be traced."), None, None)
+        why = str(error) if isinstance(error, LimitError) else "its references nest too deeply"
+        found.explanation = (say("The trace stopped: {}", why),)
+        return Case(change, [found])
+
+
+def _diagnose(inquiry: Inquiry, change: Change) -> Case:
+    causes = _OF_A_DELETE if change.action == "delete" else _OF_A_REPLACEMENT
+    whole = next(filter(None, (cause.diagnose(inquiry, change) for cause in causes)), None)
+    if whole and change.action == "delete":
+        return Case(change, [whole])
+    inferred = not change.replace_paths and not whole
+    found = clues(inquiry, change, inferred_paths(inquiry, change) if inferred else change.replace_paths)
+    if whole and whole.cause == "index-shift":
+        return Case(change, [whole], [(clue, whole) for clue in found])
+    explained = [(clue, diagnosis) for clue in found for diagnosis in _explain(clue)]
+    diagnoses = [*filter(None, [whole]), *(diagnosis for _, diagnosis in explained)]
+    if len(diagnoses) > 1:
+        diagnoses.sort(key=lambda each: (_RANK[each.cause], each.introduced is not True))
+    return Case(
+        change, diagnoses or [unexplained.whole(inquiry, change)], explained, inferred and bool(found)
+    )
+
+
+def _explain(clue: Clue) -> list[Diagnosis]:
+    if not is_known(clue.after):
+        if found := [diagnosis for cause in _OF_AN_UNKNOWN_VALUE if (diagnosis := cause.diagnose(clue))]:
+            return found
+        is_updated = any(
+            change and change.action == "update" and node.data is UNKNOWN for node, change in clue.reads
+        )
+        if (
+            is_updated
+            or not may_equal(clue.before, clue.after)
+            or (clue.is_set is False and clue.blame.introduced)
+        ):
+            return [immutable_change.diagnose(clue)]
+        return [unexplained.guess(clue) or unexplained.diagnose(clue)]
+    if clue.before == clue.after:
+        return [unexplained.diagnose(clue)]
+    diagnosis = next(filter(None, (cause.diagnose(clue) for cause in _OF_A_KNOWN_VALUE)), None)
+    diagnosis = diagnosis or unexplained.guess(clue) or immutable_change.diagnose(clue)
+    if diagnosis.introduced is False and diagnosis.cause in _MAY_COME_WITH_AN_UPGRADE:
+        _suspect_an_upgrade(clue, diagnosis)
+    return [diagnosis]
+
+
+def _suspect_an_upgrade(clue: Clue, diagnosis: Diagnosis) -> None:
+    """Another provider version may compare the same source differently, so base is no longer a witness."""
+    if upgrade := provider_upgrade(clue.inquiry, clue.change):
+        diagnosis.introduced = None
+        diagnosis.explanation += (
+            join(upgraded(upgrade), say("That may be what brings the difference out.")),
+        )
+        diagnosis.options += (pin(upgrade),)

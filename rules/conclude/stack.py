@@ -1,0 +1,179 @@
+"""From one plan's diagnoses to its findings."""
+
+from rules.addresses import path_text
+from rules.causes.diagnosis import Diagnosis
+from rules.conclude.chains import Chains
+from rules.conclude.consequences import Consequences
+from rules.conclude.diagnose import Case, diagnose
+from rules.conclude.identity import acceptance_digest, arrival, identities
+from rules.conclude.sources import Sources
+from rules.conclude.steps import origin_label, steps
+from rules.display import shown
+from rules.findings import Analysis, Difference, Edit, Finding, Fix, Stack
+from rules.fixes.remedy import Editor, Remedy, edits_of
+from rules.knowledge import routine
+from rules.plan.model import Change
+from rules.secrets import has_secret
+from rules.text import Text, join, say
+from rules.trace.clue import Clue
+from rules.trace.inquiry import Inquiry
+
+_OPENINGS = {"replace": say("is replaced because"), "delete": say("is destroyed because")}
+_REVERT = Remedy(say("Revert the edit."))
+_INFERRED = say("The plan does not name the forcing field; it is inferred from the catalog.")
+_MOST_REASONS = 3
+
+
+def conclude(inquiry: Inquiry, name: str, folder: str | None) -> Analysis:
+    plan = inquiry.plan
+    managed = [change for change in plan.changes if change.mode != "data"]
+    destroyed = [change for change in managed if change.action in _OPENINGS]
+    cases = [diagnose(inquiry, change) for change in destroyed]
+    chains = Chains(inquiry, cases)
+    for case in cases:
+        chains.settle(case)
+    writer = _Writer(inquiry, name, cases)
+    findings = [writer.finding(case) for case in cases]
+    arrivals = (arrival(plan, change) for change in managed if change.action == "create" or change.importing)
+    stack = Stack(
+        name=name,
+        folder=folder,
+        origin=plan.origin,
+        format=plan.format,
+        signature=plan.signature,
+        planned_at=plan.planned_at,
+        commit=plan.commit,
+        findings=findings,
+        problems=list(plan.problems),
+        fates={change.address: _fate(change) for change in managed if change.action not in _OPENINGS},
+        arrivals=list(filter(None, arrivals)),
+    )
+    return Analysis(stacks=[stack], secret_lines=writer.sources.secret_lines(findings))
+
+
+def _fate(change: Change) -> str:
+    if change.action == "no-op":
+        return "import" if change.importing else "move" if change.previous_address else "no-op"
+    return change.action
+
+
+class _Writer:
+    def __init__(self, inquiry: Inquiry, stack: str, cases: list[Case]) -> None:
+        self.inquiry, self.stack = inquiry, stack
+        self.sources = Sources(inquiry, [case.change for case in cases])
+        remedies = (each.remedy for case in cases if case.avoidable for each in case.diagnoses)
+        self.editor = Editor(intent for remedy in remedies if remedy for intent in remedy.intents)
+        self._fixes: dict[object, Fix] = {}
+
+    def finding(self, case: Case) -> Finding:
+        change, lead, plan = case.change, case.diagnoses[0], self.inquiry.plan
+        consequences = Consequences(self.inquiry, change)
+        paths = change.replace_paths or [clue.forcing for clue, _ in case.clues]
+        object_id = change.before_at(("id",)) if change.action == "delete" else None
+        return Finding(
+            stack=self.stack,
+            address=change.address,
+            action="delete" if change.action == "delete" else "replace",
+            cause=lead.cause,
+            attributes=tuple(dict.fromkeys(map(path_text, paths))),
+            root=case.root,
+            avoidable=case.avoidable,
+            introduced=lead.introduced,
+            location=lead.location,
+            type=change.type,
+            deposed=change.deposed,
+            parent=lead.parent,
+            order=None
+            if change.create_first is None or change.action == "delete"
+            else ("create-first" if change.create_first else "destroy-first"),
+            holds_data=consequences.holds_data,
+            routine=routine(change.type),
+            headline=self._hidden(join(_OPENINGS[change.action], lead.reason)),
+            differences=tuple(self._difference(clue, diagnosis) for clue, diagnosis in _once_each(case)),
+            explanation=tuple(map(self._hidden, _explanation(case))),
+            loss=consequences.sentences,
+            details=tuple(dict.fromkeys(text for each in case.diagnoses for text in each.details)),
+            fix=self._fix(case) if case.avoidable else None,
+            options=tuple(map(self._option, _options(case, consequences))),
+            excerpt=self.sources.excerpt(lead.location),
+            digest=acceptance_digest(plan, case, consequences),
+            identities=identities(plan, change.before, object_id) if lead.cause == "removed" else (),
+            import_id=object_id if self._can_show(object_id) else None,
+        )
+
+    def _can_show(self, value: object) -> bool:
+        return isinstance(value, str) and self.inquiry.options.show_values and not has_secret(value)
+
+    def _hidden(self, text: Text) -> Text:
+        return tuple(self.sources.hide(piece) if at % 2 else piece for at, piece in enumerate(text))
+
+    def _difference(self, clue: Clue, diagnosis: Diagnosis) -> Difference:
+        before, after = shown(clue.before, clue.after, self.inquiry.options.show_values)
+        return Difference(
+            path_text(clue.forcing),
+            diagnosis.cause,
+            before,
+            after,
+            clue.name if clue.path != clue.forcing else None,
+            diagnosis.before_label,
+            origin_label(clue),
+            steps(clue, diagnosis.location if diagnosis.introduced else None, self.sources),
+        )
+
+    def _fix(self, case: Case) -> Fix | None:
+        remedies = list(dict.fromkeys(each.remedy for each in case.diagnoses if each.remedy))
+        if not remedies:
+            return None  # a follower is kept by its root's fix
+        key = tuple(remedies)
+        if key not in self._fixes:
+            edits = self.editor.edits(intent for remedy in remedies for intent in remedy.intents)
+            summary = join(*dict.fromkeys(remedy.summary for remedy in remedies))
+            self._fixes[key] = self._as_fix(remedies[0]._replace(summary=summary), edits)
+        return self._fixes[key]
+
+    def _option(self, remedy: Remedy) -> Fix:
+        if remedy not in self._fixes:
+            self._fixes[remedy] = self._as_fix(remedy, edits_of(remedy.intents))
+        return self._fixes[remedy]
+
+    def _as_fix(self, remedy: Remedy, edits: tuple[Edit, ...]) -> Fix:
+        hunks = self.sources.sides["head"].hunks(edits) if edits else ()
+        return Fix(
+            self._hidden(remedy.summary), edits, hunks, self.sources.hide(remedy.snippet), remedy.language
+        )
+
+
+def _once_each(case: Case) -> list[tuple[Clue, Diagnosis]]:
+    """Each differing value with its own leading cause, that of the finding first."""
+    if len(case.clues) < 2:
+        return case.clues
+    order = {id(diagnosis): at for at, diagnosis in enumerate(case.diagnoses)}
+    first: dict[Clue, Diagnosis] = {}
+    for clue, diagnosis in sorted(case.clues, key=lambda pair: order[id(pair[1])]):
+        first.setdefault(clue, diagnosis)
+    return list(first.items())
+
+
+def _explanation(case: Case) -> list[Text]:
+    lead, *others = case.diagnoses
+    sentences = [*lead.explanation, *[_INFERRED] * case.inferred]
+    reasons = dict.fromkeys(each.reason for each in others if each.reason != lead.reason)
+    sentences += [join(say("Also,"), reason) for reason in list(reasons)[:_MOST_REASONS]]
+    if not case.avoidable and any(each.remedy for each in case.diagnoses):
+        sentences.append(say("Part of this could be fixed, but the rest would still replace it."))
+    return sentences
+
+
+def _options(case: Case, consequences: Consequences) -> list[Remedy]:
+    lead = case.diagnoses[0]
+    if case.avoidable or lead.parent:
+        return list(lead.options)
+    is_an_edit = lead.introduced and lead.cause in ("immutable-change", "one-way-change", "removed")
+    is_real = lead.cause in ("immutable-change", "one-way-change")
+    partial = [each.remedy for each in case.diagnoses if each.remedy]
+    return [
+        *[_REVERT] * bool(is_an_edit),
+        *lead.options,
+        *partial,
+        *(consequences.options if is_real else ()),
+    ]

@@ -1,0 +1,101 @@
+"""`moved` blocks: as few as say it all, in a file where they are allowed."""
+
+import posixpath
+from collections import defaultdict
+from collections.abc import Mapping
+
+from rules.addresses import keyed, module_address, split, within
+from rules.findings import Edit
+from rules.fixes import hcl_text
+from rules.plan.model import Change
+from rules.source.syntax import HclFile
+from rules.trace.inquiry import Inquiry
+from rules.trace.scope import Scope
+
+
+class Moves:
+    """`targets` gives each old address its new one."""
+
+    def __init__(self, inquiry: Inquiry, targets: Mapping[str, str]) -> None:
+        self.inquiry, self.targets = inquiry, targets
+        self._stored: dict[str, list[Change]] = defaultdict(list)  # under each module and resource
+        for change in inquiry.index.changes.values():
+            if change.action != "create" and change.mode != "data":
+                for prefix in _prefixes(change.address):
+                    self._stored[prefix].append(change)
+        self._whole: dict[tuple[str, str], bool] = {}
+
+    def statement(self, old: str) -> tuple[str, str]:
+        """The widest move that holds: a whole module, a whole resource, or the one instance."""
+        new = self.targets[old]
+        for source in _prefixes(old):
+            rest = old.removeprefix(source)
+            target = new.removesuffix(rest)
+            if rest and new.endswith(rest) and target in _prefixes(new) and self._moves_whole(source, target):
+                return source, target
+        return old, new
+
+    def _moves_whole(self, source: str, target: str) -> bool:
+        if (source, target) not in self._whole:
+            is_same_kind = bool(split(source)[1]) == bool(split(target)[1])
+            self._whole[source, target] = (
+                is_same_kind
+                and not f"{target}.".startswith(f"{source}.")
+                and not self._stored.get(target)
+                and all(
+                    self.targets.get(c.address) == target + c.address.removeprefix(source)
+                    for c in self._stored[source]
+                )
+            )
+        return self._whole[source, target]
+
+    def edits(self, old: str) -> list[Edit] | None:
+        """Empty if the source has the block already; None if there is no source to edit."""
+        source, target = self.statement(old)
+        scope, file = self._home(source, target)
+        if not file:
+            return None
+        source, target = (
+            address.removeprefix(f"{scope.address}." * bool(scope.address)) for address in (source, target)
+        )
+        previous = self.inquiry.index.changes[old].previous_address
+        for block in scope.module.blocks("moved") + (file.body.nested("moved") if file.content else []):
+            ends = [block.attributes[end].value for end in ("from", "to") if end in block.attributes]
+            if [end.text for end in ends] in ([source, target], [previous, target]):
+                return []
+            if previous and len(ends) == 2 and ends[1].text == source and not block.file.is_json:
+                return [hcl_text.replace(ends[1], target)]
+        return hcl_text.append(file, hcl_text.moved_block(source, target))
+
+    def _home(self, source: str, target: str) -> tuple[Scope, HclFile | None]:
+        """A new label goes in its own module, for all its callers. Keys belong to this stack alone."""
+        head = self.inquiry.head
+        (calls, resource, key), (new_calls, new_resource, new_key) = split(source), split(target)
+        scope = (
+            head.scope(calls) if calls == new_calls and resource and key is None and new_key is None else None
+        )
+        instance = scope.instance(new_resource, None) if scope else None
+        if instance and calls and not self.inquiry.is_vendored(instance) and not instance.block.file.is_json:
+            return instance.scope, instance.block.file
+        if not head.source or not (head.root.module.folder or head.inputs.unit):
+            return head.root, None
+        first = head.root.block(f"module.{new_calls[0][0]}" if new_calls else new_resource)
+        path = posixpath.normpath(f"{self.inquiry.folder}/moved.tf")
+        if head.source.exists(path):
+            return head.root, head.source.file(path)
+        is_usable = (
+            first
+            and not first.file.is_json
+            and not (head.inputs.unit and self.inquiry.is_shared(first.file.path))
+        )
+        return head.root, first.file if first and is_usable and first.file.path else HclFile(path, b"")
+
+
+def _prefixes(address: str) -> list[str]:
+    """The module calls, module instances and resource that an address is in, widest first."""
+    calls, resource, _ = split(address)
+    found: list[str] = []
+    for depth, (name, key) in enumerate(calls):
+        call = within(module_address(calls[:depth]), f"module.{name}")
+        found += dict.fromkeys((call, keyed(call, key)))
+    return [*found, within(module_address(calls), resource)]

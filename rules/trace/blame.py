@@ -1,0 +1,130 @@
+"""Whether a change caused a difference, and at which line: base against head along one trace."""
+
+from typing import NamedTuple
+
+from rules.differences import is_known, scalars
+from rules.findings import Location, Side
+from rules.plan.model import Value
+from rules.source.changes import Edits
+from rules.source.modules import Source
+from rules.source.syntax import Attribute, Block, Expr
+from rules.trace.scope import Instance
+from rules.trace.values import Traced, as_text, fingerprint, history, is_pure, plain
+
+_CONTAINERS = ("tuple", "object")
+_COSMETIC_ARGUMENTS = ("tags", "labels")
+
+
+class Blame(NamedTuple):
+    introduced: bool | None
+    location: Location | None = None  # the edited line
+
+
+def location_of(place: Expr | Attribute | Block | None, side: Side = "head") -> Location | None:
+    if place is None:
+        return None
+    path = (place.owner if isinstance(place, Expr) else place).file.path
+    return Location(path, place.line, side) if path else None
+
+
+def block_location(instance: Instance | None) -> Location | None:
+    """An instance's block or, in a module that lives elsewhere, the call that leads to it."""
+    if not instance:
+        return None
+    return location_of(instance.block) or block_location(instance.scope.caller)
+
+
+def gaps(*values: Traced | None) -> list[Traced]:
+    return [node for value in values if value for node in history(value) if node.gap]
+
+
+def _expressions(value: Traced | None) -> list[Expr]:
+    """What the value is made of comes before what chose it."""
+    nodes = [*history(value, controls=False), *history(value)] if value else []
+    return list(dict.fromkeys(node.expr for node in nodes if node.expr))
+
+
+def _literals(expressions: list[Expr]) -> set[str]:
+    return {as_text(expr.label) for expr in expressions if expr.kind == "literal"}
+
+
+def _shows_in(expr: Expr | None, value: Value) -> bool:
+    text = as_text(expr.label) if expr and expr.kind == "literal" else ""
+    return bool(text) and any(text in as_text(member) for _, member in scalars(value))
+
+
+def comes_out_the_same(new: Traced | None, old: Traced | None) -> bool:
+    if new is None or old is None:
+        return all(value is None or value.data is None for value in (new, old))
+    if fingerprint(new) == fingerprint(old):
+        return True
+    return (is_pure(new) or is_pure(old)) and is_known(plain(new)) and plain(new) == plain(old)
+
+
+class Comparison:
+    def __init__(self, head: Source, base: Source) -> None:
+        self.written = Edits(base)
+        self.erased = Edits(head)
+
+    def blame(
+        self, new: Traced | None, old: Traced | None, before: Value = None, after: Value = None
+    ) -> Blame:
+        """None stands for an argument that is not set. `before` and `after` settle a vague trace."""
+        innocent = Blame(None if gaps(new, old) else False)
+        if comes_out_the_same(new, old):
+            return innocent
+        suspects = self._suspects(_expressions(new), _expressions(old))
+        if not suspects:
+            return innocent
+        if not any(node.vague for value in (new, old) if value for node in history(value)):
+            return Blame(True, self._line(*suspects[0]))
+        for expr, side in suspects:
+            edits, mine, theirs = (
+                (self.written, after, before) if side == "head" else (self.erased, before, after)
+            )
+            shown_now = _shows_in(expr, mine) and not _shows_in(expr, theirs)
+            other = edits.counterpart(expr)
+            if shown_now or (_shows_in(other, theirs) and not _shows_in(other, mine)):
+                return Blame(True, self._line(expr, side))
+        plausible = [each for each in suspects if each[0].owner.name not in _COSMETIC_ARGUMENTS]
+        return Blame(None, self._line(*plausible[0]) if len(plausible) == 1 else None)
+
+    def removal(self, old: Traced, new: Traced) -> Location | None:
+        """The edit that made `old`, a key that base declared, drop out of the collection `new`."""
+        erased = [expr for expr in _expressions(old) if self.erased.is_edited(expr)]
+        literals = [expr for expr in erased if expr.kind == "literal"]
+        others = [expr for expr in erased if expr.kind not in _CONTAINERS]
+        for expr in literals or others:
+            other = self.erased.counterpart(expr)
+            is_key = expr.kind == "literal" and expr.label == old.data
+            return location_of(other) if other and not is_key else location_of(expr, "base")
+        written = (expr for expr in _expressions(new) if self.written.is_edited(expr))
+        return location_of(next(written, None))
+
+    def _suspects(self, new: list[Expr], old: list[Expr]) -> list[tuple[Expr, Side]]:
+        """The edits along both traces, likeliest first. A literal that only moved comes late."""
+        old_literals, new_literals = _literals(old), _literals(new)
+        ranked: list[tuple[int, Expr, Side]] = []
+        for expr in filter(self.written.is_edited, new):
+            if expr.kind == "literal":
+                replaces_another = self.written.counterpart(expr) is not None
+                ranked.append(
+                    (
+                        0 if as_text(expr.label) not in old_literals else 1 if replaces_another else 5,
+                        expr,
+                        "head",
+                    )
+                )
+            else:
+                ranked.append((6 if expr.kind in _CONTAINERS else 3, expr, "head"))
+        for expr in filter(self.erased.is_edited, old):
+            is_lost = expr.kind == "literal" and as_text(expr.label) not in new_literals
+            rank = (
+                2 if is_lost and self.erased.namesakes(expr.owner) else 7 if expr.kind in _CONTAINERS else 4
+            )
+            ranked.append((rank, expr, "base"))
+        return [(expr, side) for _, expr, side in sorted(ranked, key=lambda each: each[0])]
+
+    def _line(self, expr: Expr, side: Side) -> Location | None:
+        other = self.erased.counterpart(expr) if side == "base" else None
+        return location_of(other) if other else location_of(expr, side)

@@ -1,0 +1,104 @@
+"""One value that differs under a forcing path, with its history at head and at base."""
+
+from collections.abc import Iterator
+from functools import cached_property
+
+from rules.addresses import path_text
+from rules.differences import Leaf
+from rules.findings import Location
+from rules.plan.model import Change, ValuePath
+from rules.trace.arguments import Argument, argument_at
+from rules.trace.blame import Blame, block_location, location_of
+from rules.trace.evaluation import callers
+from rules.trace.inquiry import Inquiry
+from rules.trace.scope import Instance
+from rules.trace.values import Traced, history, plain
+
+
+class Clue:
+    def __init__(
+        self, inquiry: Inquiry, change: Change, instance: Instance | None, forcing: ValuePath, leaf: Leaf
+    ):
+        self.inquiry, self.change, self.instance, self.forcing = inquiry, change, instance, forcing
+        self.path, self.was, self.before, self.after = leaf
+        self.name = path_text(self.path)
+        # A member that was added or removed has no place on the other side, so the whole list is compared.
+        self._is_member = isinstance(self.path[-1], int) and (self.before is None or self.after is None)
+        self.argument = self.argument_of(instance, stored=False)
+        self.value = self.argument.value if self.argument else None
+        self.history = list(history(self.value, upstream=False)) if self.value else []
+
+    def argument_of(self, instance: Instance | None, stored: bool) -> Argument | None:
+        path = self.was if stored else self.path
+        return (
+            argument_at(instance, path[:-1] if self._is_member else path, self.change, stored)
+            if instance
+            else None
+        )
+
+    @cached_property
+    def old_value(self) -> Traced | None:
+        argument = self.argument_of(self.inquiry.old_instance(self.change), stored=True)
+        return argument.value if argument else None
+
+    @property
+    def is_set(self) -> bool | None:
+        """Whether the configuration sets it; None where we cannot see the configuration."""
+        return self.value is not None and self.value.data is not None if self.instance else None
+
+    @cached_property
+    def blame(self) -> Blame:
+        inquiry, instance = self.inquiry, self.instance
+        if not (inquiry.comparison and instance and inquiry.head.root.module.folder):
+            return Blame(None)
+        old = inquiry.old_instance(self.change)
+        if not old or (self.change.importing and inquiry.is_new(self.change)):
+            return Blame(inquiry.is_new(self.change))
+        blame = inquiry.comparison.blame(self.value, self.old_value, self.before, self.after)
+        scopes = (instance.scope, old.scope, *(call.scope for call in callers(instance.scope)))
+        unsure = any(scope.module.broken for scope in scopes) or instance.scope.evaluation is not inquiry.head
+        return Blame(None) if unsure and blame.introduced is False else blame
+
+    @cached_property
+    def written_at(self) -> Location | None:
+        """The forcing argument or, in a module that lives elsewhere, the caller's."""
+        if not (self.argument and self.instance):
+            return None
+        if location := location_of(self.argument.place):
+            return location
+        if self.carrier and self.carrier.place:
+            return location_of(self.carrier.place)
+        return block_location(self.instance)
+
+    @property
+    def location(self) -> Location | None:
+        return self.blame.location or self.written_at
+
+    @cached_property
+    def caller(self) -> Instance | None:
+        """The nearest module call that is ours to edit."""
+        calls = callers(self.instance.scope) if self.instance else ()
+        return next((call for call in calls if not self.inquiry.is_vendored(call)), None)
+
+    @cached_property
+    def carrier(self) -> Traced | None:
+        """The argument of `caller` that hands this very value in."""
+        given = self.caller.block.attributes.values() if self.caller else ()
+        return next(
+            (node for node in self.history if node.place in given and plain(node) == self.after), None
+        )
+
+    @cached_property
+    def reads(self) -> list[tuple[Traced, Change | None]]:
+        """The objects that it reads, also through those that only pass a value along."""
+        return list(self._reads(self.history, set()))
+
+    def _reads(self, nodes: list[Traced], seen: set[Traced]) -> Iterator[tuple[Traced, Change | None]]:
+        for node in nodes:
+            if node.read and node not in seen:
+                seen.add(node)
+                change = self.inquiry.index.changes.get(node.read.address)
+                yield node, change
+                if not change or change.action in ("no-op", "update"):
+                    for upstream in node.upstream:
+                        yield from self._reads(list(history(upstream, upstream=False)), seen)

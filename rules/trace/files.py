@@ -1,0 +1,118 @@
+"""`file()`, `templatefile()` and the decoding of what they read, traced to the line inside the file."""
+
+import fnmatch
+import glob
+from collections.abc import Callable
+
+from rules.source.hcl import parse_template
+from rules.source.json_syntax import parse_json_value
+from rules.source.modules import Source, inside
+from rules.source.syntax import Attribute, Expr, HclFile, dotted, walk
+from rules.trace.evaluate import Env, Names, evaluate
+from rules.trace.values import ERROR, Traced, dead_end, defined, entries, origin, passed_on, unknown
+from rules.trace.yaml_data import parse_yaml_value
+
+TREE_ROOT = "/<repository>"  # stands for the checkout's own path, which we cannot know
+_DIGESTS = ("filebase64", "filebase64sha256", "filebase64sha512", "filemd5", "filesha1", "filesha256")
+_READERS = ("file", "templatefile", "filesha512", *_DIGESTS)
+_DECODERS = {"jsondecode": parse_json_value, "yamldecode": parse_yaml_value}
+
+
+def tree_path(folder: str, path: str) -> str | None:
+    if path.startswith(TREE_ROOT):
+        return inside(".", path.removeprefix(TREE_ROOT).lstrip("/"))
+    return inside(folder, path)
+
+
+def _parse_lines(owner: Attribute) -> Expr:
+    parts, start = [], 0
+    for line, text in enumerate(owner.file.content.splitlines(keepends=True), 1):
+        parts.append(
+            Expr("literal", text.decode(errors="replace"), (), owner, start, start + len(text), line, True)
+        )
+        start += len(text)
+    return Expr("template", None, tuple(parts), owner, 0, start, 1)
+
+
+def _parse_template(owner: Attribute) -> Expr:
+    return parse_template(owner.file.content, owner)
+
+
+class Files:
+    """The file functions, for paths that are relative to one folder."""
+
+    def __init__(self, source: Source, folder: str) -> None:
+        self.source = source
+        self.folder = folder
+        self.documents: dict[tuple[str, Callable[[Attribute], Expr]], Attribute] = {}
+
+    def call(self, expr: Expr, arguments: list[Traced], names: Names) -> Traced | None:
+        if not arguments or expr.label not in (*_READERS, *_DECODERS, "fileexists", "fileset"):
+            return None
+        if expr.label in _DECODERS:
+            return self._decode(expr, arguments[0], names)
+        written = arguments[0].data
+        path = tree_path(self.folder, written) if isinstance(written, str) else None
+        if path and expr.label == "fileexists":
+            return Traced(self.source.exists(path), expr, inputs=(arguments[0],))
+        if path is None or not self.source.exists(path):
+            missing = dead_end(f"{expr.label}()", "reads files that could not be followed")
+            result = unknown(expr, expr.label, [*arguments, missing])
+            result.data = ERROR if path and expr.label != "fileset" else result.data
+            return result
+        content = self._read(
+            path, arguments[1] if expr.label == "templatefile" and arguments[1:] else None, names
+        )
+        if expr.label in ("file", "templatefile"):
+            return passed_on(content, expr, (arguments[0],))
+        return unknown(expr, expr.label, [passed_on(content, None, (arguments[0],))])
+
+    def _document(self, path: str, parse: Callable[[Attribute], Expr]) -> Attribute:
+        if (path, parse) not in self.documents:
+            body = HclFile(path, self.source.content(path)).body
+            self.documents[path, parse] = Attribute("", body, parse, line=1)
+        return self.documents[path, parse]
+
+    def _read(self, path: str, variables: Traced | None, names: Names) -> Traced:
+        document = self._document(path, _parse_template if variables else _parse_lines)
+        given = entries(variables) if variables else []
+        if variables and given is None:
+            return unknown(None, "template", [variables, self._read(path, None, names)])
+        env = Env(names, {key.data: value for key, value in given or ()})
+        return defined(path, document, evaluate(document.value, env))
+
+    def _decode(self, expr: Expr, text: Traced, names: Names) -> Traced | None:
+        lines = origin(text).expr
+        if not lines or lines.owner.parse is not _parse_lines:
+            return None
+        document = self._document(lines.owner.file.path, _DECODERS[expr.label])
+        data = passed_on(defined(document.file.path, document, evaluate(document.value, Env(names))), expr)
+        data.controls = text.controls
+        return data
+
+
+def files_used(source: Source, folder: str, root_folder: str) -> set[str]:
+    """The files that a module may read. A part of a path that is not literal matches anything."""
+    patterns = set()
+    for file in source.module(folder).files:
+        for attribute in file.body.every_attribute():
+            if b"file" in file.content[attribute.start : attribute.end]:
+                calls = (e for e in walk(attribute.value) if e.kind == "call" and e.children)
+                patterns |= {_pattern(call, folder, root_folder) for call in calls}
+    return {path for pattern in patterns if pattern for path in fnmatch.filter(source.tree.paths(), pattern)}
+
+
+def _pattern(call: Expr, folder: str, root_folder: str) -> str | None:
+    if call.label not in (*_READERS, "fileexists", "fileset"):
+        return None
+
+    def text(expr: Expr) -> str:
+        if expr.kind == "template":
+            return "".join(map(text, expr.children))
+        if expr.kind == "literal":
+            return str(expr.label) if call.label == "fileset" else glob.escape(str(expr.label))
+        known = {"path.module": f"{TREE_ROOT}/{glob.escape(folder)}", "path.root": "."}
+        return known.get(".".join(dotted(expr)), "*")
+
+    written = "/".join(map(text, call.children[: 2 if call.label == "fileset" else 1]))
+    return tree_path(glob.escape(root_folder), written.replace("**/", "*")) if written.strip("*/") else None

@@ -1,0 +1,70 @@
+"""Which values force a replacement: those under the paths that the plan names, or else by the catalog."""
+
+from rules.catalog import lookup
+from rules.differences import Leaf, is_zero, leaves, may_equal
+from rules.knowledge.traits import field_of, has_trait
+from rules.plan.model import UNKNOWN, Change, ValuePath
+from rules.trace.clue import Clue
+from rules.trace.inquiry import Inquiry
+from rules.trace.upgrades import provider_version
+
+_MOST_LEAVES = 50  # for one path; each is traced
+
+
+def would_force(inquiry: Inquiry, change: Change, leaf: Leaf) -> bool | None:
+    """Whether the provider replaces an object for this difference; None if that is not known."""
+    if has_trait("forces", change.type, leaf.path):
+        return True
+    version = provider_version(inquiry, change)
+    answer = lookup(change.type, field_of(leaf.path), version, inquiry.options.catalog_folders)
+    if answer.verdict == "unknown":
+        return False if has_trait("updates", change.type, leaf.path) else None
+    if leaf.after is UNKNOWN:
+        return {"replaces": True, "updates": False}.get(answer.verdict)
+    return answer.forces(leaf.before, leaf.after)
+
+
+def inferred_paths(inquiry: Inquiry, change: Change) -> tuple[ValuePath, ...]:
+    """For a plan that names no forcing path: the known differences that would force one."""
+    differing = (
+        leaf for leaf in leaves(change.before, change.after, ()) if not may_equal(leaf.before, leaf.after)
+    )
+    return tuple(leaf.path for leaf in differing if leaf.path and would_force(inquiry, change, leaf))
+
+
+def clues(inquiry: Inquiry, change: Change, paths: tuple[ValuePath, ...]) -> list[Clue]:
+    instance = inquiry.instance(change)
+    found = []
+    for path in filter(None, paths):
+        before, after = change.before_at(path), change.after_at(path)
+        differing = leaves(before, after, path)
+        if any(other[: len(path)] == path and other != path for other in paths):
+            # A block is often listed beside its forcing field; it only counts for members that come or go.
+            differing = [leaf for leaf in differing if isinstance(leaf.path[-1], int) or leaf.path == path]
+            differing = [
+                leaf
+                for leaf in differing
+                if not any(p[: len(leaf.path)] == leaf.path for p in paths if p != path)
+            ]
+        elif not differing:
+            differing = [Leaf(path, path, before, after)]
+        if len(differing) > 1:
+            differing = _telling(inquiry, change, differing)
+        found += [Clue(inquiry, change, instance, path, leaf) for leaf in differing[:_MOST_LEAVES]]
+    real = [clue for clue in found if not _is_worked_out(clue)]
+    return real or found[:1]
+
+
+def _telling(inquiry: Inquiry, change: Change, differing: list[Leaf]) -> list[Leaf]:
+    """Inside a set or block, most replacements also show noise: empty against null, and harmless edits."""
+    differing = [
+        leaf for leaf in differing if not (is_zero(leaf.before) and is_zero(leaf.after))
+    ] or differing
+    return [leaf for leaf in differing if would_force(inquiry, change, leaf) is not False] or differing
+
+
+def _is_worked_out(clue: Clue) -> bool:
+    """A member of a set that the provider fills in is unknown only because the object is replaced."""
+    if clue.after is not UNKNOWN or clue.path == clue.forcing:
+        return False
+    return clue.is_set is False or clue.instance is None

@@ -1,0 +1,228 @@
+"""Pairs objects that a plan deletes with those that it creates in their place."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from rules.addresses import split, without_keys
+from rules.differences import Leaf, is_known, is_zero, leaves, may_equal, scalars, value_at
+from rules.knowledge.traits import names
+from rules.plan.model import UNKNOWN, Change, Value, ValuePath
+from rules.source.syntax import Block
+from rules.trace.arguments import argument_at
+from rules.trace.evaluation import callers
+from rules.trace.forcing import would_force
+from rules.trace.inquiry import Inquiry
+from rules.trace.scope import Instance, argument_names
+from rules.trace.values import Traced, history, origin, plain
+
+_ROUNDS = 6  # each settles the references to the pairs of the last
+_MOST_ALIKE = 20  # objects that may share a value for it to still tell something
+
+
+class Pair(NamedTuple):
+    old: Change
+    new: Change
+    forcing: list[Leaf]  # what would replace it even after a move
+    doubtful: list[Leaf]  # what might
+    rivals: list[str]  # other new addresses that fit as well
+
+    @property
+    def is_kept_by_a_move(self) -> bool:
+        return not (self.forcing or self.doubtful or self.rivals)
+
+
+class Pairing:
+    def __init__(self, inquiry: Inquiry) -> None:
+        self.inquiry = inquiry
+        self.by_old: dict[str, Pair] = {}
+        self.kept: dict[str, Change] = {}  # by the new address
+        changes = [change for change in inquiry.index.changes.values() if change.mode != "data"]
+        deleted = [change for change in changes if change.action == "delete"]
+        types = {change.type for change in deleted}
+        arriving = [c for c in changes if c.type in types and (c.action == "create" or c.importing)]
+        for _ in range(_ROUNDS if arriving else 0):
+            self._evaluation = inquiry.keeping(dict(self.kept))
+            self._waits = False
+            settled = self._round(deleted, arriving)
+            deleted = [change for change in deleted if change.address not in settled]
+            arriving = [change for change in arriving if change.address not in self.kept]
+            if not (settled and self._waits):
+                break
+
+    def _round(self, deleted: list[Change], arriving: list[Change]) -> set[str]:
+        index: dict[object, list[Change]] = defaultdict(list)
+        for old in deleted:
+            self.by_old.pop(old.address, None)
+            for mark in _marks(old, old.before):
+                index[mark].append(old)
+        ranked = []
+        for new in arriving:
+            values = self._settled(new)
+            buckets = sorted(filter(None, (index.get(mark) for mark in _marks(new, values))), key=len)
+            telling = [bucket for bucket in buckets[:3] if len(bucket) <= _MOST_ALIKE] or buckets[:1]
+            for old in dict.fromkeys(old for bucket in telling for old in bucket[:_MOST_ALIKE]):
+                if pair := self._compare(old, new, values):
+                    ranked.append((self._rank(pair, values), pair))
+        return self._choose(sorted(ranked, key=lambda each: each[0]))
+
+    def _choose(self, ranked: list[tuple[tuple[int, ...], Pair]]) -> set[str]:
+        """Best fit first. A tie, for either side, leaves a pair uncertain."""
+        equals: dict[object, list[Pair]] = defaultdict(list)
+        for rank, pair in ranked:
+            equals[rank, pair.old].append(pair)
+            equals[rank, pair.new].append(pair)
+        taken: dict[Change, tuple[int, ...]] = {}
+        settled = set()
+        for rank, pair in ranked:
+            if pair.old in taken or pair.new in taken:
+                continue
+            ties = [
+                other
+                for other in (*equals[rank, pair.old], *equals[rank, pair.new])
+                if other is not pair and taken.get(other.old, rank) == rank == taken.get(other.new, rank)
+            ]
+            taken[pair.old] = taken[pair.new] = rank
+            rivals = [(other.new if other.old is pair.old else other.old).address for other in ties]
+            pair = self.by_old[pair.old.address] = pair._replace(rivals=rivals)
+            if pair.is_kept_by_a_move:
+                self.kept[pair.new.address] = pair.old
+                settled.add(pair.old.address)
+        return settled
+
+    def _settled(self, new: Change) -> dict[str, Value]:
+        """The new object's values, with the unknown ones that earlier pairs settle."""
+        values = dict(new.after)
+        instance = self._evaluation.instance(new.address)
+        for name in argument_names(instance.block) if instance else ():
+            if not is_known(values.get(name)):
+                assert instance
+                values[name] = self._settle(instance, new, (name,), values[name])
+        return values
+
+    def _settle(self, instance: Instance, new: Change, path: ValuePath, value: Value) -> Value:
+        if isinstance(value, dict):
+            return {key: self._settle(instance, new, (*path, key), each) for key, each in value.items()}
+        if isinstance(value, list):
+            return [self._settle(instance, new, (*path, at), each) for at, each in enumerate(value)]
+        traced = argument_at(instance, path, new).value if value is UNKNOWN else None
+        if traced is None or traced.data is None:
+            return value
+        if is_known(plain(traced)):
+            return sorted(plain(traced), key=str) if isinstance(traced.data, list) else plain(traced)
+        if any(self._stays_unknown(node) for node in history(traced, upstream=False)):
+            self._waits = True
+            return _Unsettled()
+        return value
+
+    def _stays_unknown(self, node: Traced) -> bool:
+        if node.expr and node.expr.kind == "call":
+            return node.expr.label in ("timestamp", "uuid", "bcrypt")
+        change = self.inquiry.index.changes.get(node.read.address) if node.read else None
+        is_new = change is not None and change.action in ("create", "replace", "read")
+        return is_new and change is not None and change.address not in self.kept and not is_known(plain(node))
+
+    def _compare(self, old: Change, new: Change, values: dict[str, Value]) -> Pair | None:
+        if new.importing:
+            return Pair(old, new, [], [], []) if old.before.get("id") == new.before.get("id") else None
+        before = old.before
+        named = [before[name] == values[name] for name in names("naming") if _both_set(before, values, name)]
+        if not all(named) or old.provider != new.provider:
+            return None
+        differing = [leaf for leaf in leaves(before, values, ()) if not _is_same(leaf)]
+        verdicts = [(leaf, would_force(self.inquiry, old, _as_planned(leaf))) for leaf in differing]
+        forcing = [_as_planned(leaf) for leaf, forces in verdicts if forces]
+        doubtful = [_as_planned(leaf) for leaf, forces in verdicts if forces is None]
+        known_to_force = any(leaf.after is not UNKNOWN for leaf in forcing)
+        is_one_block = without_keys(old.address) == without_keys(new.address)
+        if known_to_force and (not named or (is_one_block and self._keeps_its_kind_of_key(old))):
+            return None
+        if not named and (
+            any(leaf.path == ("tags", "Name") for leaf in differing) or self._has_twins(old, new)
+        ):
+            return None
+        if self._provider_of(self.inquiry.old_instance(old)) not in (
+            None,
+            self._provider_of(self.inquiry.instance(new)),
+        ):
+            forcing.append(Leaf(("provider",), ("provider",), "one configuration", "another"))
+        return Pair(old, new, forcing, doubtful, [])
+
+    def _keeps_its_kind_of_key(self, old: Change) -> bool:
+        return old.reason != "delete_because_wrong_repetition"
+
+    def _has_twins(self, old: Change, new: Change) -> bool:
+        """One key going and another coming says nothing where the instances that stay look just the same."""
+        if without_keys(old.address) != without_keys(new.address) or not self._keeps_its_kind_of_key(old):
+            return False
+        staying = self.inquiry.once(_staying).get(without_keys(old.address), ())
+        has_no_text = not any(isinstance(value, str) and value for _, value in scalars(new.after))
+        return any(has_no_text or may_equal(other.before, new.after) for other in staying[:_MOST_ALIKE])
+
+    def _provider_of(self, instance: Instance | None) -> frozenset[str] | None:
+        """The provider aliases on the way to an instance."""
+        if not instance or not instance.block.file.path:
+            return None
+        blocks: list[Block] = [instance.block, *(call.block for call in callers(instance.scope))]
+        chosen = (block.attributes.get(name) for block in blocks for name in ("provider", "providers"))
+        values = (each.value for each in chosen if each)
+        aliases = (
+            item.children[-1] if item.kind == "item" else value
+            for value in values
+            for item in value.children or (value,)
+        )
+        return frozenset(alias.text for alias in aliases if "." in alias.text)
+
+    def _rank(self, pair: Pair, values: dict[str, Value]) -> tuple[int, ...]:
+        old, new = pair.old, pair.new
+        differing = sum(not may_equal(old.before.get(name), value) for name, value in values.items())
+        same_key = old.key == new.key or self._listed_as(old) == new.key
+        same_module_keys = [key for _, key in split(old.address)[0]] == [
+            key for _, key in split(new.address)[0]
+        ]
+        likeness = (old.name != new.name, not same_key, old.module != new.module, not same_module_keys)
+        return len(pair.forcing), differing, *likeness
+
+    def _listed_as(self, old: Change) -> Value:
+        """For `count = length(list)` at base, the item at the object's index."""
+        instance = self.inquiry.old_instance(old) if isinstance(old.key, int) else None
+        count = instance.scope.repetition(instance.name) if instance else None
+        listed = origin(count).controls if count else ()
+        return value_at(plain(listed[0]), (old.key or 0,)) if listed else UNKNOWN
+
+
+class _Unsettled:
+    """Unknown until apply, even after the moves."""
+
+
+def _as_planned(leaf: Leaf) -> Leaf:
+    is_unsettled = any(isinstance(value, _Unsettled) for _, value in scalars(leaf.after))
+    return leaf._replace(after=UNKNOWN) if is_unsettled else leaf
+
+
+def _is_same(leaf: Leaf) -> bool:
+    if isinstance(leaf.before, list) and isinstance(leaf.after, list) and is_known(leaf.after):
+        return may_equal(leaf.before, leaf.after) or sorted(leaf.before, key=str) == leaf.after
+    return may_equal(leaf.before, leaf.after)
+
+
+def _both_set(before: dict[str, Value], after: dict[str, Value], name: str) -> bool:
+    return all(isinstance(value := side.get(name), str) and value for side in (before, after))
+
+
+def _marks(change: Change, values: dict[str, Value]) -> Iterator[object]:
+    """What two instances of one object might have in common."""
+    yield change.type
+    yield change.type, change.name, change.key
+    yield change.type, change.module, change.key
+    for name, value in values.items():
+        if isinstance(value, str | int) and not is_zero(value):
+            yield change.type, name, value, None
+
+
+def _staying(inquiry: Inquiry) -> dict[str, list[Change]]:
+    staying = defaultdict(list)
+    for change in inquiry.index.changes.values():
+        if change.action in ("no-op", "update"):
+            staying[without_keys(change.address)].append(change)
+    return staying

@@ -1,0 +1,272 @@
+"""Module instances and resource instances, and what a name means inside one."""
+
+import posixpath
+from collections.abc import Callable
+from functools import partial
+from typing import TYPE_CHECKING
+
+from rules.addresses import Key, keyed, within
+from rules.plan.model import UNKNOWN
+from rules.source.modules import Module
+from rules.source.syntax import Attribute, Block, Expr
+from rules.trace.collections import select
+from rules.trace.evaluate import Env, evaluate
+from rules.trace.values import (
+    ERROR,
+    Entry,
+    Lookup,
+    Read,
+    Traced,
+    dead_end,
+    defined,
+    entries,
+    passed_on,
+    unknown,
+)
+from rules.trace.variable_types import convert
+
+if TYPE_CHECKING:
+    from rules.trace.evaluation import Evaluation
+
+META_ARGUMENTS = frozenset({"count", "for_each", "depends_on", "provider", "providers", "source", "version"})
+_META_BLOCKS = frozenset({"lifecycle", "provisioner", "connection", "timeouts"})
+
+
+def nested_name(block: Block) -> str:
+    return block.labels[0] if block.type == "dynamic" and block.labels else block.type
+
+
+def argument_names(block: Block) -> list[str]:
+    meta = META_ARGUMENTS if block.type == "module" else META_ARGUMENTS - {"source", "version"}
+    names = {*block.attributes, *map(nested_name, block.blocks)} - _META_BLOCKS
+    return sorted(names - meta if block.parent is block.file.body else names)
+
+
+def body_argument(block: Block, name: str, env: Env, label: str) -> Traced | None:
+    """An attribute, or the list of nested blocks of one name, `dynamic` ones included."""
+    if attribute := block.attributes.get(name):
+        return defined(label, attribute, evaluate(attribute.value, env))
+    nested = [each for each in block.blocks if nested_name(each) == name]
+    if not nested:
+        return None
+    bodies: list[Traced] = []
+    collections: list[Traced] = []
+    for each in nested:
+        if each.type != "dynamic":
+            bodies.append(_body(each, env, label))
+        elif "for_each" in each.attributes and each.nested("content"):
+            repeat = each.attributes["for_each"]
+            collections.append(defined(f'dynamic "{name}"', repeat, evaluate(repeat.value, env)))
+            bodies += _dynamic_bodies(each, collections[-1], env, label)
+    return Traced(bodies, containers=tuple(collections), place=nested[0])
+
+
+def _dynamic_bodies(block: Block, collection: Traced, env: Env, label: str) -> list[Traced]:
+    iterator = block.attributes["iterator"].value.label if "iterator" in block.attributes else block.labels[0]
+    known = entries(collection)
+    anything = unknown(None, "member", [collection]) if known is None else collection
+    env.names.budget.spend(len(known or ()))
+    return [
+        _body(block.nested("content")[0], env.bind({iterator: _pair(collection, *entry)}), label)
+        for entry in ([Entry(anything, anything)] if known is None else known)
+    ]
+
+
+def _body(block: Block, env: Env, label: str) -> Traced:
+    values = ((name, body_argument(block, name, env, f"{label}.{name}")) for name in argument_names(block))
+    return Traced({name: Entry(Traced(name), value) for name, value in values if value}, place=block)
+
+
+def _pair(collection: Traced, key: Traced, value: Traced) -> Traced:
+    pair = {"key": Entry(Traced("key"), key), "value": Entry(Traced("value"), value)}
+    return Traced(pair, containers=(collection,))
+
+
+class Instance:
+    """One instance of a resource, a data source or a module call."""
+
+    __slots__ = ("_arguments", "address", "block", "key", "name", "scope")
+
+    def __init__(self, scope: "Scope", name: str, block: Block, key: Key) -> None:
+        self.scope, self.name, self.block, self.key = scope, name, block, key
+        self.address = within(scope.address, keyed(name, key))
+        self._arguments: dict[str, Traced | None] = {}
+
+    def argument(self, name: str) -> Traced | None:
+        if name not in self._arguments:
+            label = f"{self.name}.{name}"
+            self._arguments[name] = dead_end(label, "refers to itself")
+            env = Env(self.scope, {} if self.key is None else {"count": self._count(), "each": self._each()})
+            self._arguments[name] = body_argument(self.block, name, env, label)
+        return self._arguments[name]
+
+    def arguments(self) -> list[Traced]:
+        return [value for name in argument_names(self.block) if (value := self.argument(name))]
+
+    def _count(self) -> Traced:
+        return Traced(Lookup(lambda _: Traced(self.key)))
+
+    def _each(self) -> Traced:
+        def member(part: str) -> Traced:
+            collection = self.scope.repetition(self.name) or Traced(UNKNOWN)
+            entry = (self.scope.keys(self.name) or {}).get(self.key)
+            entry = entry or Entry(Traced(self.key), select(collection, Traced(self.key)))
+            return select(_pair(collection, *entry), Traced(part))
+
+        return Traced(Lookup(member))
+
+
+class Scope:
+    """One instance of a module. A module from the plan's `configuration` has no folder."""
+
+    def __init__(self, evaluation: "Evaluation", module: Module, call: Instance | None) -> None:
+        self.evaluation, self.module, self.caller = evaluation, module, call
+        self.budget = evaluation.budget
+        self.address: str = call.address if call else ""
+        self._values: dict[str, Traced] = {}
+        self._instances: dict[tuple[str, Key], Instance] = {}
+        self._keys: dict[str, dict[Key, Entry] | None] = {}
+
+    def block(self, name: str) -> Block | None:
+        """`name` is `aws_vpc.main`, `data.aws_ami.latest` or `module.network`."""
+        return (
+            self.module.calls.get(name[7:]) if name.startswith("module.") else self.module.resources.get(name)
+        )
+
+    def block_names(self) -> list[str]:
+        return [*self.module.resources, *(f"module.{name}" for name in self.module.calls)]
+
+    def instance(self, name: str, key: Key) -> Instance | None:
+        if (name, key) not in self._instances and (block := self.block(name)):
+            self._instances[name, key] = Instance(self, name, block, key)
+        return self._instances.get((name, key))
+
+    def repetition(self, name: str) -> Traced | None:
+        """The value of a block's `count` or `for_each`."""
+        block = self.block(name)
+        repeat = block and (block.attributes.get("count") or block.attributes.get("for_each"))
+        return self._definition(f"{name}.{repeat.name}", repeat) if repeat else None
+
+    def keys(self, name: str) -> dict[Key, Entry] | None:
+        """The instances that the source declares; None where it does not tell."""
+        if name not in self._keys:
+            repeat = self.repetition(name)
+            if repeat is None:
+                known: list[Entry] | None = [Entry(Traced(None), Traced(None))] if self.block(name) else []
+            elif isinstance(repeat.data, int | float):
+                self.budget.spend(int(repeat.data))
+                known = [Entry(Traced(at), repeat) for at in range(int(repeat.data))]
+            else:
+                known = entries(repeat)
+            usable = known is not None and all(isinstance(key.data, str | int | None) for key, _ in known)
+            self._keys[name] = {entry.key.data: entry for entry in known or ()} if usable else None
+        return self._keys[name]
+
+    def name(self, name: str) -> Traced:
+        if name == "data":
+            return Traced(
+                Lookup(lambda kind: Traced(Lookup(lambda label: self._object(f"data.{kind}.{label}"))))
+            )
+        special = {
+            "var": self.variable,
+            "local": self._local,
+            "path": self._path,
+            "terraform": self._workspace,
+        }
+        return Traced(Lookup(special.get(name) or (lambda label: self._object(f"{name}.{label}"))))
+
+    def call(self, expr: Expr, arguments: list[Traced]) -> Traced | None:
+        files = self.evaluation.files
+        return files.call(expr, arguments, self) if files else None
+
+    def _once(self, name: str, work_out: Callable[[], Traced]) -> Traced:
+        if name not in self._values:
+            self._values[name] = dead_end(name, "refers to itself")
+            self._values[name] = work_out()
+        return self._values[name]
+
+    def _definition(self, name: str, attribute: Attribute) -> Traced:
+        return self._once(name, lambda: defined(name, attribute, evaluate(attribute.value, Env(self))))
+
+    def _local(self, name: str) -> Traced:
+        if name in self.module.locals:
+            return self._definition(f"local.{name}", self.module.locals[name])
+        return self._once(f"local.{name}", lambda: self.unseen(f"local.{name}"))
+
+    def unseen(self, name: str) -> Traced:
+        """A value inside a module that we cannot read: it may depend on anything that the caller gives."""
+        if self.module.folder or not self.caller:
+            return dead_end(name, "is not in the source that was given")
+        return defined(name, None, unknown(None, name, self.caller.arguments(), vague=True))
+
+    def _path(self, name: str) -> Traced:
+        root = self.evaluation.root.module.folder
+        if not (root and self.module.folder):
+            return unknown(None, name)
+        return Traced(posixpath.relpath(f"/{self.module.folder}", f"/{root}") if name == "module" else ".")
+
+    def _workspace(self, name: str) -> Traced:
+        return unknown(None, name)
+
+    def variable(self, name: str) -> Traced:
+        return self._once(f"var.{name}", partial(self._variable, name))
+
+    def _variable(self, name: str) -> Traced:
+        block = self.module.variables.get(name)
+        declared = block.attributes if block else {}
+        value = self.caller.argument(name) if self.caller else self.evaluation.inputs.given(name)
+        refused = value and value.data is None and block and block.setting("nullable") is False
+        if (not value or refused) and "default" in declared:
+            value = self._definition(f"the default of var.{name}", declared["default"])
+
+        def typed(given: Traced) -> Traced:
+            return convert(given, declared["type"].value, Env(self)) if "type" in declared else given
+
+        forms = (value, typed(value)) if value else ()
+        if not self.caller and (outside := self.evaluation.inputs.override(name, *forms)):
+            forms = (outside, typed(outside))
+        return defined(f"var.{name}", None, forms[1]) if forms else dead_end(f"var.{name}", "has no value")
+
+    def output(self, name: str) -> Traced:
+        block = self.module.outputs.get(name)
+        if not block or "value" not in block.attributes:
+            return Traced(ERROR) if self.module.folder else self.unseen(f"output.{name}")
+        value = self._definition(f"{self.address}.{name}", block.attributes["value"])
+        if self.module.folder or not self.caller:
+            return value
+        # Base is evaluated with head's copy of a remote module, so a new version has to show here.
+        pins = tuple(pin for each in ("source", "version") if (pin := self.caller.argument(each)))
+        pinned = passed_on(value, None, pins)
+        pinned.symbol, pinned.vague = unknown(None, name, [value, *pins]).symbol, value.data is UNKNOWN
+        return pinned
+
+    def _object(self, name: str) -> Traced:
+        return self._once(name, partial(self._instances_of, name))
+
+    def _instances_of(self, name: str) -> Traced:
+        block = self.block(name)
+        if not block:
+            return dead_end(name, "is not in the source that was given")
+        repeat = self.repetition(name)
+        if not repeat:
+            return self._handle(name, None)
+        keys = self.keys(name)
+        listed = list(keys) if keys is not None else self.evaluation.objects.keys(within(self.address, name))
+        if keys is None and not listed:
+            return unknown(None, name, [repeat])
+        if "count" in block.attributes:
+            return Traced([self._handle(name, key) for key in listed])
+        named = ((keys[key].key if keys else Traced(key), self._handle(name, key)) for key in listed)
+        return Traced({str(key.data): Entry(key, handle) for key, handle in named})
+
+    def _handle(self, name: str, key: Key) -> Traced:
+        instance = self.instance(name, key)
+        assert instance
+        if not name.startswith("module."):
+            objects = self.evaluation.objects
+            lookup = Lookup(partial(objects.read, instance), partial(objects.attribute_names, instance))
+            address = objects.present_address(instance.address)
+            return Traced(lookup, symbol=hash(address), read=Read(address, ()))
+        child = partial(self.evaluation.child, instance)
+        lookup = Lookup(lambda output: child().output(output), lambda: child().module.outputs)
+        return Traced(lookup, symbol=hash(instance.address))

@@ -1,0 +1,130 @@
+"""Finds the `count` lists whose items slid to other indexes."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from rules.addresses import module_address, split, within
+from rules.differences import is_known, may_equal
+from rules.knowledge.traits import names
+from rules.plan.model import Change, ValuePath
+from rules.source.syntax import Block, Expr, dotted
+from rules.trace.inquiry import Inquiry
+from rules.trace.scope import Scope
+
+
+@dataclass(eq=False)
+class Shift:
+    module: str  # the module instance that holds the counted blocks
+    blocks: list[str]  # `aws_subnet.private`, `module.site`: all that count the same list
+    survivors: dict[int, int]  # the index at which each old object's values are now wanted
+
+
+class Caught(NamedTuple):
+    """Where an address meets a shift."""
+
+    shift: Shift
+    block: str
+    position: int
+    rest: str  # of the address, for a resource inside a counted module
+
+
+def counted_levels(address: str) -> Iterator[tuple[str, str, int, str]]:
+    """For each index in an address, innermost first: its module, its block, the index and what follows."""
+    calls, resource, key = split(address)
+    if isinstance(key, int):
+        yield module_address(calls), resource, key, ""
+    for depth in reversed(range(len(calls))):
+        name, index = calls[depth]
+        if isinstance(index, int):
+            rest = address.removeprefix(module_address(calls[: depth + 1]))
+            yield module_address(calls[:depth]), f"module.{name}", index, rest
+
+
+def counted_list(block: Block | None) -> Expr | None:
+    """The `x` of `count = length(x)`."""
+    count = block.attributes["count"].value if block and "count" in block.attributes else None
+    return (
+        count.children[0]
+        if count and count.kind == "call" and count.label == "length" and count.children
+        else None
+    )
+
+
+class Shifts:
+    def __init__(self, inquiry: Inquiry) -> None:
+        self.inquiry = inquiry
+        self.found: dict[tuple[str, str], Shift] = {}
+        self._families: dict[tuple[str, str, str], dict[int, Change]] = defaultdict(dict)
+        slid = [change for change in inquiry.index.changes.values() if _may_have_slid(change)]
+        wanted = {
+            (module, name, rest)
+            for change in slid
+            for module, name, _, rest in counted_levels(change.address)
+        }
+        labels = {change.name for change in slid}
+        for change in inquiry.index.changes.values() if slid else ():
+            for module, name, index, rest in counted_levels(change.address) if change.name in labels else ():
+                if (module, name, rest) in wanted:
+                    self._families[module, name, rest][index] = change
+        for (module, name, _), family in self._families.items():
+            if (module, name) not in self.found and len(family) > 1 and (survivors := _survivors(family)):
+                shift = Shift(module, self._counting_alike(module, name), survivors)
+                self.found |= {(module, each): shift for each in shift.blocks}
+
+    def of(self, address: str) -> Caught | None:
+        for module, name, index, rest in counted_levels(address) if self.found else ():
+            if shift := self.found.get((module, name)):
+                return Caught(shift, name, index, rest)
+        return None
+
+    def successor(self, address: str) -> Change | None:
+        """The instance that now wants this object's values."""
+        if not (caught := self.of(address)) or caught.position not in caught.shift.survivors:
+            return None
+        shift, name, index, rest = caught
+        return self.inquiry.index.changes.get(f"{within(shift.module, name)}[{shift.survivors[index]}]{rest}")
+
+    def _counting_alike(self, module: str, name: str) -> list[str]:
+        scope: Scope | None = self.inquiry.head.scope(split(module)[0])
+        listed = counted_list(scope.block(name)) if scope else None
+        if not (scope and listed):
+            return [name]
+        blocks = {each: counted_list(scope.block(each)) for each in scope.block_names()}
+        alike = [each for each, other in blocks.items() if other and other.signature == listed.signature]
+        return alike + [each for each, other in blocks.items() if other and ".".join(dotted(other)) in alike]
+
+
+def _may_have_slid(change: Change) -> bool:
+    if change.action != "replace" or "[" not in change.address:
+        return False
+    return any(is_known(change.after_at(path)) for path in change.replace_paths)
+
+
+def _survivors(family: dict[int, Change]) -> dict[int, int] | None:
+    """Matches old objects to new indexes by what names them, or else by all their forcing values."""
+    replaced = [change for change in family.values() if change.action == "replace"]
+    paths = list(dict.fromkeys(path for change in replaced for path in change.replace_paths))
+    paths = [path for path in paths if all(is_known(change.after_at(path)) for change in replaced)]
+    paths = [path for path in paths if path[-1] in names("naming")] or paths
+    old = {
+        index: repr([c.before_at(path) for path in paths])
+        for index, c in family.items()
+        if c.action != "create"
+    }
+    new = {
+        repr([c.after_at(path) for path in paths]): index
+        for index, c in family.items()
+        if c.action != "delete"
+    }
+    if len(set(old.values())) < len(old):
+        return None
+    survivors = {index: new[values] for index, values in old.items() if values in new}
+    return survivors if any(index != now for index, now in survivors.items()) else None
+
+
+def differs_anyway(old: Change, new: Change) -> list[ValuePath]:
+    """The forcing paths at which the old object is not what its successor wants."""
+    paths = dict.fromkeys((*old.replace_paths, *new.replace_paths))
+    return [path for path in paths if not may_equal(old.before_at(path), new.after_at(path))]

@@ -1,0 +1,25 @@
+"""A YAML file as an expression, for `yamldecode`. It has lines but no spans, so fixes never edit it."""
+
+from rules.errors import InputError
+from rules.options import Limits
+from rules.source.syntax import Attribute, Expr
+from rules.source.yaml_nodes import Node
+
+
+def parse_yaml_value(owner: Attribute) -> Expr:
+    from rules.source.yaml_reader import read_yaml  # few stacks need it, and it is slow to import
+
+    def convert(node: Node) -> Expr:
+        if isinstance(node.value, list):
+            return Expr("tuple", None, tuple(map(convert, node.value)), owner, line=node.line)
+        if not isinstance(node.value, dict):
+            return Expr("literal", node.value, (), owner, line=node.line)
+        pairs = ((Expr("literal", key, (), owner, line=each.line), each) for key, each in node.value.items())
+        items = (Expr("item", None, (key, convert(each)), owner, line=key.line) for key, each in pairs)
+        return Expr("object", None, tuple(items), owner, line=node.line)
+
+    try:
+        documents = read_yaml(owner.file.content, owner.file.path, Limits())
+    except InputError:
+        return Expr("invalid", owner.file.content, (), owner)
+    return convert(documents[0]) if documents else Expr("literal", None, (), owner)
