@@ -46,6 +46,7 @@ class Settings(Struct, frozen=True, kw_only=True):
     concurrent_jobs: Count = 16
     retry_seconds: Seconds = 2
     write_seconds: Annotated[float, Meta(ge=0)] = 1
+    github_retry_seconds: Seconds = 0.5
     github_timeout_seconds: Seconds = 30
     heartbeat_seconds: Seconds = 5
     drain_seconds: Annotated[int, Meta(ge=0)] = 25
@@ -94,7 +95,7 @@ def misspelt_settings(environ: Mapping[str, str] = os.environ) -> list[str]:
     return [
         f"{PREFIX}{name} is not a setting. Did you mean {PREFIX}{nearest}?"
         for name in sorted(unknown)
-        for nearest in get_close_matches(name, NAMES, n=1, cutoff=0.8)
+        for nearest in get_close_matches(name, NAMES, n=1, cutoff=0.75)
     ]
 
 

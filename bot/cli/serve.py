@@ -6,6 +6,7 @@ import signal
 
 import click
 
+from bot.server.scratch import scratch_folder
 from bot.settings import Settings, load_settings, misspelt_settings
 
 log = logging.getLogger(__name__)
@@ -23,7 +24,8 @@ def command() -> None:
     (SQLite in .whyreplace/), WHYREPLACE_GITHUB_API_URL (for Enterprise Server), and more in
     docs/operations.md.
     """
-    asyncio.run(_serve(load_settings()))
+    with scratch_folder():
+        asyncio.run(_serve(load_settings()))
 
 
 async def _serve(settings: Settings) -> None:

@@ -23,13 +23,13 @@ from bot.server.workers import Workers
 from bot.services import Services
 from bot.settings import Settings, SettingsError
 from bot.store import shared
-from bot.store.database import Database, describe
+from bot.store.database import UNAVAILABLE, Database, describe
 from bot.store.migrate import migrate
 
 log = logging.getLogger(__name__)
 
 DATABASE_WAIT_SECONDS = 30
-ANALYSIS_MODULES = ("rules",)
+ANALYSIS_MODULES = ("rules.analysis", "rules.stacks.survey")
 
 
 @asynccontextmanager
@@ -37,7 +37,10 @@ async def serving(settings: Settings) -> AsyncIterator["Server"]:
     """Serve until the block ends, then drain. One at a time in a process."""
     async with AsyncExitStack() as stack:
         server = Server(settings, stack)
-        await server.start()
+        try:
+            await server.start()
+        except DBAPIError as error:
+            raise SettingsError(f"The database cannot be used: {describe(error)}") from None
         try:
             yield server
         finally:
@@ -90,9 +93,9 @@ class Server:
             try:
                 await self._database.call(partial(migrate, self._database))
                 return await self._database.call(self._queue.migrate)
-            except DBAPIError as error:
+            except UNAVAILABLE as error:
                 if time.monotonic() >= deadline:
-                    raise SettingsError(f"The database cannot be used: {describe(error)}") from None
+                    raise
                 log.warning("Waiting for the database: %s", describe(error))
                 await asyncio.sleep(1)
 
@@ -105,7 +108,7 @@ class Server:
                 settings.github_api_url,
                 credentials.app_id,
                 credentials.private_key,
-                retry_seconds=settings.retry_seconds / 4,
+                retry_seconds=settings.github_retry_seconds,
                 write_seconds=settings.write_seconds,
                 timeout_seconds=settings.github_timeout_seconds,
             ),
@@ -156,7 +159,7 @@ class Server:
             await web.TCPSite(runner, host, port).start()
         except OSError as error:
             raise SettingsError(
-                f"Cannot listen on {host}, port {port}: {error.strerror}. "
+                f"Cannot listen on {host}, port {port}: {str(error.strerror).rpartition(': ')[2]}. "
                 "Set WHYREPLACE_HOST or WHYREPLACE_PORT."
             ) from None
         shown = "localhost" if host in ("0.0.0.0", "::") else host

@@ -85,7 +85,7 @@ async def _github(
         yield _events(app, page)
         for diagnosis in _installations(settings, app, await github.installations()):
             yield diagnosis
-        yield _webhook(await github.hook_config(), page)
+        yield _webhook(await _hook_config(github), page)
         yield _deliveries(await _recent(github), page)
     except (Unauthorized, NotFound) as error:
         yield Diagnosis(
@@ -123,11 +123,11 @@ def _permissions(app: AppDetails, page: str) -> Diagnosis:
     wanted = app_manifest()["default_permissions"]
     if lacking := _lacking(app.permissions, wanted):
         level: Literal["warn", "fail"] = "warn" if lacking.keys() <= OPTIONAL else "fail"
-        remedy = f"Grant that at {page}/permissions. Each installation must then accept it."
+        remedy = f"Grant that at {page}/permissions and then accept it in each installation."
         return Diagnosis(level, "permissions", f"The App lacks {_listed(lacking)}.", remedy)
     if excess := _lacking(wanted, app.permissions):
         found = f"The App has more than it needs: {_listed(excess)}."
-        return Diagnosis("warn", "permissions", found, f"Take that away at {page}/permissions.")
+        return Diagnosis("warn", "permissions", found, f"Take that away at {page}/permissions")
     return Diagnosis("ok", "permissions", "They are those of app.yml.")
 
 
@@ -135,7 +135,7 @@ def _events(app: AppDetails, page: str) -> Diagnosis:
     if lacking := set(app_manifest()["default_events"]) - set(app.events):
         found = f"The App does not subscribe to {', '.join(sorted(lacking))}."
         return Diagnosis(
-            "warn" if lacking <= OPTIONAL else "fail", "events", found, f"Subscribe at {page}/permissions."
+            "warn" if lacking <= OPTIONAL else "fail", "events", found, f"Subscribe at {page}/permissions"
         )
     return Diagnosis("ok", "events", "It subscribes to all that it needs.")
 
@@ -165,6 +165,13 @@ def _installations(
             served.append(account)
     if served:
         yield Diagnosis("ok", "installations", f"It serves {', '.join(served)}. Add more at {install}")
+
+
+async def _hook_config(github: App) -> HookConfig:
+    try:
+        return await github.hook_config()
+    except NotFound:
+        return HookConfig()
 
 
 def _webhook(hook: HookConfig, page: str) -> Diagnosis:

@@ -41,7 +41,11 @@ class SetupPage:
         self._one_at_a_time = asyncio.Lock()
 
     def routes(self) -> list[web.RouteDef]:
-        return [web.get("/setup", self._offer), web.get("/setup/callback", self._finish, allow_head=False)]
+        return [
+            web.get("/", self._home),
+            web.get("/setup", self._offer),
+            web.get("/setup/callback", self._finish, allow_head=False),
+        ]
 
     def open(self, server_url: str) -> str:
         """Returns the link."""
@@ -57,11 +61,15 @@ class SetupPage:
         self._token = secrets.token_urlsafe()
         return f"{server_url.rstrip('/')}/setup?token={self._token}"
 
+    async def _home(self, _: web.Request) -> web.Response:
+        return self._refusal() if self._token else _page("home", "This server runs a GitHub App")
+
     async def _offer(self, request: web.Request) -> web.Response:
         if not self._token or not _matches(request.query.get("token", ""), self._token):
             return self._refusal()
         here = (self._settings.public_url or f"{request.scheme}://{request.host}").rstrip("/")
         manifest = app_manifest()
+        manifest["url"] = here
         manifest["hook_attributes"] = {"url": f"{here}/webhook", "active": True}
         manifest["redirect_url"] = f"{here}/setup/callback"
         permissions = manifest["default_permissions"].items()

@@ -19,6 +19,7 @@ function update() {
     ...template,
     // App names are unique across GitHub, and at most 34 characters long.
     name: owner ? `${template.name}-${owner}`.slice(0, 34) : template.name,
+    url: url?.origin,
     public: open.checked,
     hook_attributes: { ...template.hook_attributes, url: url?.href },
     // Behind a proxy, only the browser knows the way back to this page.

@@ -3,6 +3,7 @@ from contextlib import closing
 from datetime import timedelta
 
 import pytest
+from dbos import DBOSClient, DBOSPortableJSONSerializer
 
 from bot.server.queue import Queue, Task, scope
 from bot.services import Job
@@ -99,3 +100,20 @@ async def test_discarding_an_installation_leaves_the_others(queue):
     await queue.enqueue(pull(1, installation=11))
     assert await queue.discard(scope(1)) is False
     assert await depth(queue) == {"waiting": 1}
+
+
+async def test_work_as_the_first_release_stored_it_still_runs(queue, database_url):
+    stored = {"kind": "job", "subject": "1/2/3", "payload": {"number": 3}, "added_later": True}
+    options = {
+        "workflow_name": "task",
+        "queue_name": "jobs",
+        "queue_partition_key": "1/2/3",
+        "app_version": "1",
+    }
+    client = DBOSClient(system_database_url=database_url, serializer=DBOSPortableJSONSerializer())
+    await asyncio.to_thread(client.enqueue, options | {"application_name": "whyreplace"}, stored)
+    client.destroy()
+    work = Work()
+    async with queue.working("a", work):
+        await idle(queue)
+    assert work.started == ["1/2/3"]
