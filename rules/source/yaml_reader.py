@@ -58,6 +58,15 @@ def read_yaml(content: bytes, path: str, limits: Limits, *, unique_keys: bool = 
     return [document for document in documents if document.value is not None]
 
 
+def read_embedded(scalar: Node, limits: Limits) -> list[Node]:
+    """The documents written inside a string, at their lines in its file."""
+    is_block = scalar.end_line > scalar.line
+    documents = read_yaml(("\n" * (scalar.line - 1 + is_block) + scalar.text).encode(), scalar.path, limits)
+    for node in (node for document in documents for node in document.walk()):
+        node.line, node.end_line = min(node.line, scalar.end_line), min(node.end_line, scalar.end_line)
+    return [document for document in documents if document.fields or document.items]
+
+
 def resolve(text: str) -> Scalar:
     """The value of an unquoted scalar. Dates and `1:30` stay strings, unlike in PyYAML."""
     if text in _WORDS:

@@ -1,0 +1,45 @@
+"""Crossplane and Kubernetes manifests: base against head."""
+
+from collections.abc import Iterable
+
+from rules.findings import Analysis
+from rules.globs import matches
+from rules.options import Options
+from rules.source.tree import Tree, changed_paths
+from rules.text import Text
+
+YAML = (".yaml", ".yml")
+UNRENDERED = "Not checked without rendered manifests:"
+
+_NEVER_MANIFESTS = (".github/workflows", ".github/whyreplace.yml", "**/pnpm-lock.yaml")
+
+
+def changed_yaml(base: Tree, head: Tree, options: Options) -> list[str]:
+    """The changed files that may be manifests, or templates for them. Nothing is read."""
+    ignored = (*options.ignore_paths, *_NEVER_MANIFESTS)
+    changed = changed_paths(base, head, (*YAML, ".tpl", "Kustomization"))
+    return [path for path in changed if not matches(path, ignored)]
+
+
+def compare(
+    base: Tree,
+    head: Tree,
+    options: Options,
+    name: str = "manifests",
+    *,
+    rendered: bool = False,
+    repository: Tree | None = None,
+) -> Analysis:
+    """`rendered` trees come from CI, so their lines are not in `repository`, which may name the providers."""
+    changed = changed_yaml(base, head, options)
+    if not changed and not rendered:
+        return Analysis()
+
+    from rules.manifests.comparison import Comparison  # YAML is slow to import
+
+    return Comparison(base, head, options, name, rendered, repository).run(changed)
+
+
+def without_unrendered(notes: Iterable[Text]) -> list[Text]:
+    """The notes that still hold once rendered manifests have been compared."""
+    return [note for note in notes if not note[0].startswith(UNRENDERED)]

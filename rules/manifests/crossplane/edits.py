@@ -1,0 +1,192 @@
+"""Walks `spec.forProvider` at base and head beside the Terraform schema, and lists the edited arguments."""
+
+import json
+import re
+from collections.abc import Iterator, Sequence
+from itertools import zip_longest
+from typing import Literal, NamedTuple
+
+from rules.catalog import lookup
+from rules.catalog.model import Field
+from rules.differences import likeness
+from rules.knowledge import document
+from rules.manifests.crossplane.kinds import Kind
+from rules.manifests.kustomize.merging import strategic_merge
+from rules.manifests.leaves import member_path
+from rules.manifests.model import Pair
+from rules.source.yaml_nodes import Node, plain
+
+Via = Literal["value", "block", "reference", "secret"]
+
+_REFERENCE = re.compile(r"(.+?)(Refs?|Selector)")
+
+
+class Place(NamedTuple):
+    names: tuple[str, ...] = ()  # in the schema
+    argument: str = ""  # as the controller names it: `node_config.0.service_account`
+    member: str = "spec.forProvider"  # as head spells it
+    within_set: str = ""  # the outermost set of blocks that holds it
+
+
+class Edit(NamedTuple):
+    place: Place
+    field: Field | None  # None for one that no catalog has
+    before: Node | None
+    after: Node | None
+    via: Via = "value"
+
+
+class Walk:
+    def __init__(self, kind: Kind, folders: Sequence[str]) -> None:
+        self.kind, self.folders = kind, folders
+        self.facts = document("crossplane")[kind.family]
+
+    def edits(self, pair: Pair) -> list[Edit]:
+        """The object was created from `initProvider` too, but what only that sets is never updated."""
+        before = pair.before.node.get("spec", "forProvider")
+        if initial := pair.before.node.get("spec", "initProvider"):
+            before = strategic_merge(initial, before, built_in=False) if before else initial
+        after, ignored = (pair.after.node.get("spec", key) for key in ("forProvider", "initProvider"))
+        return list(self._block(before, after, ignored, Place()))
+
+    def _field(self, names: Sequence[str]) -> Field | None:
+        return lookup(self.kind.terraform_type, names, None, self.folders).field
+
+    def _block(
+        self, before: Node | None, after: Node | None, ignored: Node | None, at: Place
+    ) -> Iterator[Edit]:
+        targets: dict[tuple[str, Field | None], list[tuple[str, Via]]] = {}
+        for key in {**_fields(after), **_fields(before), **_fields(ignored)}:
+            name, field, via = self._target(at, key)
+            targets.setdefault((name, field), []).append((key, via))
+        for (name, field), keys in targets.items():
+            old, new, initial = (_setting(side, keys) for side in (before, after, ignored))
+            if (initial and not new) or not (written := new or old):
+                continue
+            terraform_name = field.path.rpartition(".")[2] if field else name
+            place = Place(
+                (*at.names, name),
+                at.argument + terraform_name,
+                member_path(at.member, written.key),
+                at.within_set,
+            )
+            was, now = old and old.node, new and new.node
+            if plain(was) == plain(now) and old and new and old.via == new.via:
+                continue
+            if vias := {each.via for each in (old, new) if each} - {"value"}:
+                yield Edit(place, field, was, now, min(vias))
+            elif field and field.is_block:
+                yield from self._blocks(was, now, initial and initial.node, field, place)
+            elif not self._is_same(name, field, was, now):
+                yield Edit(place, field, was, now)
+
+    def _target(self, at: Place, key: str) -> tuple[str, Field | None, Via]:
+        """The argument that a key sets, by its value or by naming another object."""
+        candidates: list[tuple[str, Via]] = [(key, "value")]
+        if key.endswith("SecretRef"):
+            candidates.append((key.removesuffix("SecretRef"), "secret"))
+        if reference := _REFERENCE.fullmatch(key):
+            stem = reference[1]
+            candidates += [
+                (name, "reference") for name in (stem, f"{stem}s", self.facts["references"].get(stem, stem))
+            ]
+        found = ((name, field, via) for name, via in candidates if (field := self._field((*at.names, name))))
+        return next(found, (key, None, "value"))
+
+    def _blocks(
+        self, before: Node | None, after: Node | None, ignored: Node | None, field: Field, at: Place
+    ) -> Iterator[Edit]:
+        olds, news, initials = map(members, (before, after, ignored))
+        if len(olds) != len(news):
+            yield Edit(at, field, before, after, "block")
+        is_set = field.shape == "block-set"
+        written = after or before
+        is_list = written is not None and isinstance(written.value, list)
+        for position, old, new in _matched(olds, news) if is_set else _by_position(olds, news):
+            inside = at._replace(
+                argument=f"{at.argument}.{position}.",
+                member=f"{at.member}[{position}]" if is_list else at.member,
+                within_set=at.within_set or (at.member if is_set and is_list else ""),
+            )
+            initial = initials[position] if position < len(initials) else None
+            yield from self._block(old, new, initial, inside)
+
+    def _is_same(self, name: str, field: Field | None, before: Node | None, after: Node | None) -> bool:
+        """Whether these are spellings between which the Terraform provider sees no difference."""
+        old, new = plain(before), plain(after)
+        if field and field.shape == "set" and before and after:
+            return {_spelling(plain(each)) for each in members(before)} == {
+                _spelling(plain(each)) for each in members(after)
+            }
+        if not (before and after and before.text and after.text):
+            return all(each in (None, "", [], {}) for each in (old, new))
+        old, new = before.text, after.text
+        if name in self.facts.get("labels", ()):
+            old, new = (each.replace(" ", "").lower() for each in (old, new))
+        linked = self.facts.get("self_links") and "projects/" in old + new
+        return (
+            old == new
+            or _same_json(old, new)
+            or bool(linked and (old.endswith(f"/{new}") or new.endswith(f"/{old}")))
+        )
+
+
+class _Setting(NamedTuple):
+    key: str
+    node: Node
+    via: Via
+
+
+def _fields(node: Node | None) -> dict[str, Node]:
+    return node.fields if node else {}
+
+
+def _setting(block: Node | None, keys: list[tuple[str, Via]]) -> _Setting | None:
+    """What decides the argument: its value, unless a reference is resolved each time."""
+    found = [_Setting(key, node, via) for key, via in keys if block and (node := block.get(key))]
+    return max(
+        found,
+        key=lambda each: (resolves_always(each.node), each.via == "value", not each.key.endswith("Selector")),
+        default=None,
+    )
+
+
+def resolves_always(reference: Node | None) -> bool:
+    return any(each.string("policy", "resolve") == "Always" for each in members(reference))
+
+
+def members(node: Node | None) -> list[Node]:
+    """A single block is a list of one in older API versions, and an object in newer ones."""
+    if node is None:
+        return []
+    return node.items if isinstance(node.value, list) else [node]
+
+
+def _by_position(olds: list[Node], news: list[Node]) -> Iterator[tuple[int, Node | None, Node | None]]:
+    return ((position, old, new) for position, (old, new) in enumerate(zip_longest(olds, news)))
+
+
+def _matched(olds: list[Node], news: list[Node]) -> Iterator[tuple[int, Node | None, Node | None]]:
+    """The members of a set that differ, each beside the one that is most like it."""
+    gone, came = (
+        {_spelling(plain(node)): (at, node) for at, node in enumerate(side)} for side in (olds, news)
+    )
+    left = {at: plain(node) for key, (at, node) in gone.items() if key not in came}
+    for position, new in (each for key, each in came.items() if key not in gone):
+        wanted = plain(new)
+        best = max(left, key=lambda at: likeness(left[at], wanted), default=None)
+        if best is not None:
+            del left[best]
+        yield position, None if best is None else olds[best], new
+    yield from ((at, olds[at], None) for at in left)
+
+
+def _spelling(value: object) -> str:
+    return json.dumps(value, sort_keys=True)
+
+
+def _same_json(one: str, other: str) -> bool:
+    try:
+        return one.lstrip().startswith(("{", "[")) and json.loads(one) == json.loads(other)
+    except (ValueError, RecursionError):
+        return False

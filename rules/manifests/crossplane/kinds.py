@@ -1,0 +1,68 @@
+"""Which Terraform type a managed resource stands for, and which Terraform provider each release embeds."""
+
+import re
+from functools import cache
+from importlib.resources import files
+from typing import NamedTuple
+
+from rules.manifests.model import Manifest
+
+_GROUP = re.compile(r"(?:([a-z0-9-]+)\.)?(aws|azure|gcp)\.(m\.)?upbound\.io")
+
+Version = tuple[int, ...]
+
+
+class Kind(NamedTuple):
+    family: str  # "azure"
+    service: str  # "managedidentity"; empty for the family's own kinds
+    namespaced: bool
+    terraform_type: str
+
+    @property
+    def provider(self) -> str:
+        return f"provider-{self.family}"
+
+
+class Release(NamedTuple):
+    name: str  # "v0.41.0"
+    embeds: str  # the Terraform provider's version
+
+    @property
+    def version(self) -> Version:
+        return version_of(self.name)
+
+
+def version_of(text: str) -> Version:
+    """(1, 2) for `v1.2`, and () for a tag that is no version."""
+    found = re.match(r"v?(\d{1,9}(?:\.\d{1,9}){0,2})(?![\da-z])", text)
+    return tuple(map(int, found[1].split("."))) if found else ()
+
+
+def kind_of(manifest: Manifest) -> Kind | None:
+    group = _GROUP.fullmatch(manifest.group)
+    if not group:
+        return None
+    service, family, namespaced = group.groups("")
+    terraform_type = _types(family).get((service or "-", manifest.kind))
+    return Kind(family, service, bool(namespaced), terraform_type) if terraform_type else None
+
+
+@cache
+def releases(family: str) -> tuple[Release, ...]:
+    """Oldest first."""
+    return tuple(
+        Release(name, embeds)
+        for each, embeds, names in _rows("releases")
+        if each == family
+        for name in names.split()
+    )
+
+
+@cache
+def _types(family: str) -> dict[tuple[str, str], str]:
+    return {(service, kind): terraform_type for service, kind, terraform_type in _rows(family)}
+
+
+def _rows(name: str) -> list[list[str]]:
+    text = files(__package__).joinpath(f"data/{name}.tsv").read_text("utf-8")
+    return [line.split("\t") for line in text.splitlines() if not line.startswith("#")]

@@ -1,0 +1,107 @@
+"""Works out which provider releases may be running a managed resource."""
+
+import operator
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+from rules.manifests.crossplane.kinds import Kind, Release, Version, releases, version_of
+from rules.manifests.model import Manifest
+from rules.manifests.places import nearest
+
+_PACKAGE = re.compile(
+    r"(?:(.*)/)?provider-(?:family-|upjet-)?(aws|azure|gcp)(?:-([a-z0-9-]+))?(?::([^@]*))?(?:@.*)?"
+)
+_NOT_UPJET = ("crossplane", "crossplane-contrib")  # their `provider-aws` has kinds and versions of its own
+_BOUNDS = {">=": operator.ge, ">": operator.gt, "<=": operator.le, "<": operator.lt, "!=": operator.ne}
+
+
+class Running(NamedTuple):
+    releases: Sequence[Release]  # oldest first
+    stated_in: str | None  # the file that names them; None where nothing does, and so any may run
+
+
+class _Pin(NamedTuple):
+    manifest: Manifest
+    service: str
+    releases: list[Release]
+
+
+def configured(kind: Kind, versions: Mapping[str, str]) -> Running | None:
+    for name in (f"{kind.provider}-{kind.service}", kind.provider, f"provider-family-{kind.family}"):
+        if found := _tagged(kind.family, versions.get(name, "")):
+            return Running(found, ".github/whyreplace.yml")
+    return None
+
+
+def any_release(kind: Kind) -> Running:
+    """Namespaced kinds came with the second major version."""
+    return Running(
+        [each for each in releases(kind.family) if not kind.namespaced or each.version >= (2,)], None
+    )
+
+
+def installed(kind: Kind, manifest: Manifest, packages: Sequence[Manifest]) -> Running | None:
+    """By the nearest Provider manifests, or else by a Configuration's dependencies."""
+    for reader in (_providers, _dependencies):
+        pins = [pin for package in packages for pin in reader(package, kind.family)]
+        # Without its own package, another of the family tells: they are released together.
+        pins = [pin for pin in pins if pin.service == kind.service] or pins
+        near = nearest([pin.manifest for pin in pins], manifest)
+        pins = [pin for pin in pins if pin.manifest in near]
+        if pins and all(pin.releases for pin in pins):
+            found = {release for pin in pins for release in pin.releases}
+            return Running(sorted(found, key=lambda each: each.version), pins[0].manifest.path)
+    return None
+
+
+def _parsed(package: str, family: str) -> tuple[str, str] | None:
+    """The service and the tag of one of this family's packages."""
+    found = _PACKAGE.fullmatch(package)
+    if not found:
+        return None
+    owner, its_family, service, tag = found.groups("")
+    native = package.rpartition("/")[2].partition(":")[0] == f"provider-{family}" and owner.endswith(
+        _NOT_UPJET
+    )
+    return None if its_family != family or native or service.startswith("beta") else (service, tag)
+
+
+def _providers(manifest: Manifest, family: str) -> Iterator[_Pin]:
+    """From a Provider, or from the values that a Flux HelmRelease gives Crossplane's own chart."""
+    packages = [each.text for each in manifest.node.sequence("spec", "values", "provider", "packages")]
+    if manifest.type == "Provider.pkg.crossplane.io":
+        packages.append(manifest.node.string("spec", "package"))
+    for package in packages:
+        if parsed := _parsed(package, family):
+            yield _Pin(manifest, parsed[0], _tagged(family, parsed[1]))
+
+
+def _dependencies(manifest: Manifest, family: str) -> Iterator[_Pin]:
+    for entry in manifest.node.sequence("spec", "dependsOn"):
+        if parsed := _parsed(entry.string("provider") or entry.string("package"), family):
+            constraint = entry.string("version")
+            allowed = [each for each in releases(family) if _allows(constraint, each.version)]
+            yield _Pin(manifest, parsed[0], allowed or _tagged(family, constraint.lstrip("=>^~ ")))
+
+
+def _tagged(family: str, tag: str) -> list[Release]:
+    """`v1` follows the newest release of its line. An unknown release is taken for the one before."""
+    version, known = version_of(tag), releases(family)
+    if not version:
+        return []
+    earlier = [each for each in known if each.version[: len(version)] <= version]
+    release = earlier[-1] if earlier else known[0]
+    return [release._replace(name="v" + ".".join(map(str, version))) if len(version) == 3 else release]
+
+
+def _allows(constraint: str, version: Version) -> bool:
+    terms = [re.findall(r"([<>!]=|[<>^~]?)\s*=?\s*(v?\d[\d.]*)", each) for each in constraint.split("||")]
+    return any(each and all(_meets(version, sign, version_of(text)) for sign, text in each) for each in terms)
+
+
+def _meets(version: Version, sign: str, bound: Version) -> bool:
+    if sign in _BOUNDS:
+        return bool(_BOUNDS[sign](version[: len(bound)], bound))
+    fixed = {"^": 1 if bound[:1] != (0,) else 2, "~": 2}.get(sign, 3)
+    return version >= bound and version[: min(fixed, len(bound))] == bound[:fixed]

@@ -1,0 +1,157 @@
+"""Finds the refused changes to one managed resource, and what else about its edit is worth a warning."""
+
+from collections.abc import Callable, Iterator
+from functools import cached_property
+
+from rules.manifests.crossplane import packages, policies, wording
+from rules.manifests.crossplane.edits import Edit, Walk
+from rules.manifests.crossplane.kinds import Kind
+from rules.manifests.crossplane.packages import Running
+from rules.manifests.crossplane.verdicts import Verdict, is_reference, same_target, takes_effect
+from rules.manifests.leaves import Value, leaves
+from rules.manifests.masking import Masking
+from rules.manifests.model import EXTERNAL_NAME, Change, Manifest, Pair, Refusal
+from rules.options import Options
+from rules.source.yaml_nodes import plain
+from rules.spelling import equivalence, ignores_case
+from rules.text import Text, listing, say
+
+
+class ManagedEdit:
+    """`find_packages` reads untouched files, so it is called only where the release decides something."""
+
+    def __init__(
+        self, pair: Pair, kind: Kind, options: Options, find_packages: Callable[[], list[Manifest]]
+    ) -> None:
+        self.pair, self.kind, self.options, self._find_packages = pair, kind, options, find_packages
+        self.address = pair.after.address
+        self.warnings: list[Text] = []
+        self.refused: list[Verdict] = []
+        if policies.may(pair.after, "Update"):
+            self._judge(Walk(kind, options.catalog_folders).edits(pair))
+
+    @cached_property
+    def running(self) -> Running:
+        return (
+            packages.configured(self.kind, self.options.crossplane_versions)
+            or packages.installed(self.kind, self.pair.after, self._find_packages())
+            or packages.any_release(self.kind)
+        )
+
+    def _judge(self, edits: list[Edit]) -> None:
+        every_release = packages.any_release(self.kind).releases
+        unknown = []
+        for edit in edits:
+            verdict = Verdict(edit, self.kind, self.options.catalog_folders)
+            if self._is_in_refused_block(edit) or (
+                edit.via == "reference" and (same_target(edit) or not edit.after)
+            ):
+                continue
+            possible = self.running.releases if verdict.refusing(every_release) else every_release
+            if verdict.refusing(possible):
+                self._add(verdict)
+            elif edit.place.names == ("region",):
+                self.warnings.append(wording.other_region(self.address))
+            elif all(verdict.under(release) == "unknown" for release in possible):
+                unknown.append(edit.place.member)
+        if unknown:
+            self.warnings.append(wording.unknown_fields(self.address, unknown))
+        if self.refused and policies.is_paused(self.pair.after):
+            self.warnings.append(
+                wording.paused(self.address, listing([v.edit.place.member for v in self.refused]))
+            )
+            self.refused = []
+
+    def _is_in_refused_block(self, edit: Edit) -> bool:
+        blocks = (each.edit.place.argument for each in self.refused if each.edit.via == "block")
+        return any(edit.place.argument.startswith(f"{block}.") for block in blocks)
+
+    def _add(self, verdict: Verdict) -> None:
+        edit = verdict.edit
+        if edit.via == "reference" and not takes_effect(edit):
+            kept = is_reference(edit.before) and is_reference(edit.after)
+            warning = wording.reference_kept if kept else wording.reference_unknown
+            self.warnings.append(warning(self.address, edit.place.member))
+        elif self._is_filled_back(edit):
+            self.warnings.append(wording.filled_back(self.address, f"spec.forProvider.{edit.place.names[0]}"))
+        else:
+            self.refused.append(verdict)
+
+    def _is_filled_back(self, edit: Edit) -> bool:
+        """Late initialisation fills in unset top-level fields, unless their value is false or empty."""
+        names, after = edit.place.names, self.pair.after
+        gone = (
+            edit.after is None
+            and edit.via != "secret"
+            and not after.node.get("spec", "forProvider", names[0])
+        )
+        return gone and policies.may(after, "LateInitialize") and (len(names) > 1 or bool(plain(edit.before)))
+
+    def refusal(self, masking: Masking) -> Refusal | None:
+        if not self.refused:
+            return None
+        changes = [list(self._changes(verdict)) for verdict in self.refused]
+        values = masking.quotable(self.pair, changes[0][0]) if len(changes[0]) == 1 else None
+        return Refusal(
+            changes=[change for each in changes for change in each],
+            explanation=tuple(wording.explanation(self.kind, self.running, self.refused, values)),
+            details=tuple(wording.details(self.kind, self.running, self.refused)),
+            options=tuple(wording.ways_out(self.kind, self.running, self.refused, self.pair.after)),
+        )
+
+    def _changes(self, verdict: Verdict) -> Iterator[Change]:
+        edit, releases = verdict.edit, self.running.releases
+        cause = self._cause(verdict)
+        known = [outcome for outcome in map(verdict.under, releases) if outcome != "unknown"]
+        # A provider may overlook a spelling, which the catalog's probes cannot show.
+        certain = set(known) == {"refuses"} and (
+            cause != "equivalent-value" or bool(edit.after and edit.after.items)
+        )
+        old, new = (Value(node, plain(node)) for node in (edit.before, edit.after))
+        whole = [(edit.place.member, edit.before, edit.after)]
+        reordered = cause == "equivalent-value"
+        for member, before, after in (
+            whole if reordered else list(leaves(old, new, edit.place.member)) or whole
+        ):
+            yield Change(
+                attribute=edit.place.within_set or edit.place.member,
+                member=member,
+                before=before,
+                after=after,
+                cause=cause,
+                certain=certain,
+            )
+
+    def _cause(self, verdict: Verdict) -> str:
+        edit = verdict.edit
+        if edit.via == "value" and edit.field:
+            values = (
+                self.kind.terraform_type,
+                tuple(edit.field.path.split(".")),
+                plain(edit.before),
+                plain(edit.after),
+            )
+            if ignores_case(*values):
+                return "case-only"
+            if equivalence(*values):
+                return "equivalent-value"
+        one_way = verdict.answer(verdict.refusing(self.running.releases)[-1]).one_way
+        return (
+            "one-way-change" if one_way in ("shrunk", "grown", "enabled", "disabled") else "immutable-change"
+        )
+
+
+def retargeted(pair: Pair) -> Iterator[Text]:
+    """The edits that point a managed resource, of any provider, at another external object."""
+    old, new = (each.annotation(EXTERNAL_NAME) for each in pair)
+    if old and new and old != new:
+        yield wording.other_external_name(pair.after.address)
+    elif new and not old and new != pair.before.name:
+        yield wording.first_external_name(pair.after.address)
+    old, new = (each.node.string("spec", "providerConfigRef", "name") or "default" for each in pair)
+    if old != new:
+        yield say(
+            "{} moves to another provider config. If that is another account or project, the controller"
+            " creates a new object there and leaves the old one behind.",
+            pair.after.address,
+        )

@@ -1,0 +1,82 @@
+"""What each provider release does with one edited argument."""
+
+from collections.abc import Sequence
+from typing import Literal
+
+from rules.catalog import Answer, lookup
+from rules.manifests.crossplane.edits import Edit, members, resolves_always
+from rules.manifests.crossplane.kinds import Kind, Release
+from rules.source.yaml_nodes import Node, plain
+
+Outcome = Literal["refuses", "may-refuse", "allows", "unknown"]
+REFUSING = ("refuses", "may-refuse")
+
+
+class Verdict:
+    def __init__(self, edit: Edit, kind: Kind, folders: Sequence[str]) -> None:
+        self.edit, self.kind, self.folders = edit, kind, folders
+        self._outcomes: dict[str, Outcome] = {}
+
+    def answer(self, release: Release) -> Answer:
+        return lookup(self.kind.terraform_type, self.edit.place.names, release.embeds, self.folders)
+
+    def under(self, release: Release) -> Outcome:
+        if release.embeds not in self._outcomes:
+            self._outcomes[release.embeds] = self._outcome(self.answer(release))
+        return self._outcomes[release.embeds]
+
+    def refusing(self, releases: Sequence[Release]) -> list[Release]:
+        return [release for release in releases if self.under(release) in REFUSING]
+
+    def _outcome(self, answer: Answer) -> Outcome:
+        if answer.field is None:
+            return "unknown"
+        forces = answer.forces(*self._values(answer.field.shape))
+        if forces is None:
+            return "unknown" if answer.verdict == "unknown" else "may-refuse"
+        if not forces:
+            return "allows"
+        return "refuses" if self._surely_differs(answer.field.computed) else "may-refuse"
+
+    def _values(self, shape: str) -> tuple[object, object]:
+        edit = self.edit
+        if edit.via == "value":
+            return plain(edit.before), plain(edit.after)
+        if edit.via == "block":
+            return [plain(each) for each in members(edit.before)], [
+                plain(each) for each in members(edit.after)
+            ]
+        # Only the cluster knows the values, so two different ones stand in for them.
+        old, new = (["old"], ["new"]) if shape in ("list", "set") else ("old", "new")
+        return edit.before and old, edit.after and new
+
+    def _surely_differs(self, computed: bool) -> bool:
+        edit = self.edit
+        if edit.via == "reference":
+            return all(named(side) for side in (edit.before, edit.after))
+        return edit.via != "secret" and not (edit.before is None and computed)
+
+
+def named(reference: Node | None) -> list[str]:
+    """The objects that a reference names. A selector, or a plain value, names none."""
+    return sorted(filter(None, (each.string("name") for each in members(reference))))
+
+
+def is_reference(node: Node | None) -> bool:
+    return any(each.fields for each in members(node))
+
+
+def same_target(edit: Edit) -> bool:
+    """Whether only a reference's policy changed, or a name gave way to a reference by that name."""
+    return _target(edit.before) == _target(edit.after)
+
+
+def _target(node: Node | None) -> list[str]:
+    if not is_reference(node):
+        return sorted(each.text.rpartition("/")[2] for each in members(node))
+    return named(node) or [repr(sorted(plain(each).get("matchLabels", {}).items())) for each in members(node)]
+
+
+def takes_effect(edit: Edit) -> bool:
+    """A reference fills a value that is still empty, and is otherwise resolved again only on request."""
+    return edit.before is None or (is_reference(edit.before) and resolves_always(edit.after))

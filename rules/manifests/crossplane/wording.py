@@ -1,0 +1,195 @@
+"""The sentences about managed resources."""
+
+import json
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+
+from rules.findings import Fix
+from rules.knowledge import document, loss
+from rules.manifests.crossplane import policies
+from rules.manifests.crossplane.kinds import Kind, Release, releases, version_of
+from rules.manifests.crossplane.packages import Running
+from rules.manifests.crossplane.verdicts import REFUSING, Verdict
+from rules.manifests.model import Manifest
+from rules.text import Text, join, listing, say
+
+
+def explanation(
+    kind: Kind, running: Running, refused: list[Verdict], values: tuple[str, str] | None
+) -> Iterator[Text]:
+    refusing = [each for each in running.releases if any(v.under(each) in REFUSING for v in refused)]
+    yield _who_refuses(kind, running, refusing)
+    yield from dict.fromkeys(filter(any, (_doubt(each, running) for each in refused)))
+    yield _error(kind, refused[0].refusing(running.releases)[-1], refused[0], values)
+
+
+def _who_refuses(kind: Kind, running: Running, refusing: list[Release]) -> Text:
+    never = say("Crossplane never replaces an object.")
+    if len(running.releases) == 1:
+        pinned = f"{kind.provider} {refusing[0].name}"
+        return join(say("{}, set in {}, would have to replace it, and", pinned, running.stated_in), never)
+    if len(refusing) == len(running.releases):
+        which = say("Every release of {} that we know", kind.provider)
+        which = which if running.stated_in is None else say("Every release that {} allows", running.stated_in)
+        return join(which, say("would have to replace it, and"), never)
+    return join(
+        say("{}", kind.provider),
+        _spans(running.releases, refusing),
+        say("would have to replace it, and"),
+        never,
+        say("This repository does not say which release runs: add its Provider manifest, or set"),
+        say("{} in `.github/whyreplace.yml`.", f"crossplane.providers.{kind.provider}"),
+    )
+
+
+def _spans(known: Sequence[Release], chosen: list[Release]) -> Text:
+    """`v0.16.0` to `v0.42.2`, for each unbroken run of the chosen releases."""
+    runs = [list(run) for is_chosen, run in groupby(known, lambda each: each in chosen) if is_chosen]
+    spans = [
+        say("{} to {}", run[0].name, run[-1].name) if run[1:] else say("{}", run[0].name) for run in runs
+    ]
+    return join(*spans, by=" and ")
+
+
+def _doubt(verdict: Verdict, running: Running) -> Text:
+    edit, release = verdict.edit, verdict.refusing(running.releases)[-1]
+    answer, member = verdict.answer(release), edit.place.member
+    if verdict.under(release) == "refuses":
+        return answer.note if answer.one_way else ()
+    if edit.via in ("secret", "reference"):
+        return say("The edit goes through only if {} gives the value that the object already has.", member)
+    if answer.disputed:
+        around = answer.basis[0], answer.basis[-1]
+        return say(
+            "The catalogs of the versions around this one, {} and {}, disagree about {}.", *around, member
+        )
+    if edit.before is None and answer.verdict == "replaces":
+        return say(
+            "{} was not set before: it goes through only if the object already has this value.", member
+        )
+    return answer.note or say("Whether {} can be updated depends on the values, or on other fields.", member)
+
+
+def _error(kind: Kind, release: Release, verdict: Verdict, values: tuple[str, str] | None) -> Text:
+    facts = document("crossplane")[kind.family]
+    if release.version < version_of(facts["in_process"]):
+        error = "Instance cannot be destroyed"
+    else:
+        error = "refuse to update the external resource"
+        if release.version >= version_of(facts["long_error"]):
+            error += " because the following update requires replacing it"
+        error += f': cannot change the value of the argument "{verdict.edit.place.argument}"'
+        if values and verdict.edit.via == "value":
+            error += " from {} to {}".format(*(json.dumps(each, ensure_ascii=False) for each in values))
+    return say("After the merge, the resource's conditions would say: {}.", error)
+
+
+def details(kind: Kind, running: Running, refused: list[Verdict]) -> Iterator[Text]:
+    for verdict in refused:
+        release = verdict.refusing(running.releases)[-1]
+        answer = verdict.answer(release)
+        field = f"{kind.terraform_type}.{answer.field.path}" if answer.field else kind.terraform_type
+        basis = say("as catalogued for") if answer.exact else say("judged by the nearest catalog,")
+        yield join(
+            say(
+                "{} is {} in version {} of the Terraform provider,",
+                verdict.edit.place.member,
+                field,
+                release.embeds,
+            ),
+            basis,
+            join(listing(list(answer.basis)), say("."), by=""),
+        )
+    if len(refused) > 1:
+        yield say("The controller names only one refused field at a time.")
+
+
+def ways_out(kind: Kind, running: Running, refused: list[Verdict], manifest: Manifest) -> Iterator[Fix]:
+    if upgrade := _first_allowing(kind, running, refused):
+        summary = say("Run {} {} or later, which makes this edit in place.", kind.provider, upgrade.name)
+        yield Fix(summary)
+    lost = loss(kind.terraform_type)
+    if lost and lost.holds_data:
+        steps = say(
+            "Migrate it: add a manifest with a new name and the new value, move the data and its users there,"
+            " and only then remove this one."
+        )
+    else:
+        steps = say(
+            "Replace it in order: add a manifest with a new name and the new value, wait until it is Ready,"
+            " move its users there, then remove this one."
+        )
+    if policies.deletes(manifest):
+        after = say(
+            "That deletes the old object, unless {} is merged first.", policies.how_to_orphan(manifest)
+        )
+    else:
+        after = say("Its policies leave the old object in the cloud, for you to delete.")
+    yield Fix(join(steps, after))
+
+
+def _first_allowing(kind: Kind, running: Running, refused: list[Verdict]) -> Release | None:
+    """The first release after the last one that refuses any of the edits."""
+    known = releases(kind.family)
+    last = max(each.version for verdict in refused for each in verdict.refusing([*known, *running.releases]))
+    later = (each for each in known if each.version > last)
+    return next((each for each in later if all(v.under(each) == "allows" for v in refused)), None)
+
+
+def unknown_fields(address: str, members: list[str]) -> Text:
+    return join(say("Not checked in {}:", address), listing(members), say("(the catalog has no answer)."))
+
+
+def paused(address: str, members: Text) -> Text:
+    return join(say("{} is paused. Once it is not, its edit to", address), members, say("will be refused."))
+
+
+def other_region(address: str) -> Text:
+    return say(
+        "{} is given another region. It does not move: the controller may create a new object there and leave"
+        " the old one behind.",
+        address,
+    )
+
+
+def reference_kept(address: str, member: str) -> Text:
+    return say(
+        "In {}, the edit to {} probably does nothing: a resolved reference keeps its value unless"
+        " `policy.resolve` is `Always`. If it is resolved again, the new value is refused.",
+        address,
+        member,
+    )
+
+
+def reference_unknown(address: str, member: str) -> Text:
+    return say(
+        "In {}, {} must give the value that the object already has, or the edit is refused. Only the cluster"
+        " knows what a reference resolves to.",
+        address,
+        member,
+    )
+
+
+def filled_back(address: str, member: str) -> Text:
+    return say(
+        "In {}, removing {} probably does nothing: it cannot be changed in place, and late initialisation"
+        " fills it in again from the live object.",
+        address,
+        member,
+    )
+
+
+def other_external_name(address: str) -> Text:
+    return say(
+        "{} is given another `crossplane.io/external-name`. That renames nothing: the controller adopts or"
+        " creates another object, and leaves the old one behind.",
+        address,
+    )
+
+
+def first_external_name(address: str) -> Text:
+    return say(
+        "{} is given a `crossplane.io/external-name`. Unless that is the name or ID that it has now, the"
+        " controller adopts or creates another object, and leaves the old one behind.",
+        address,
+    )

@@ -1,0 +1,103 @@
+"""One side's YAML files, read in batches and parsed once."""
+
+import json
+import re
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+from itertools import takewhile
+
+from rules.errors import InputError, LimitError
+from rules.globs import matches
+from rules.manifests import YAML
+from rules.manifests.model import Manifest, manifests_in
+from rules.options import Options
+from rules.source.tree import Tree
+from rules.source.yaml_nodes import Node
+from rules.source.yaml_reader import read_yaml
+
+MOST_SEARCHED = 1_000  # untouched files that one search reads
+
+
+class Files:
+    def __init__(self, tree: Tree, options: Options) -> None:
+        self.tree = tree
+        self.options = options
+        self.paths = frozenset(tree.paths())
+        self.errors: dict[str, InputError] = {}
+        self._contents: dict[str, bytes] = {}
+        self._documents: dict[str, list[Node]] = {}
+        self._searched: dict[str, list[Manifest]] = {}
+
+    def fetch(self, paths: Iterable[str]) -> None:
+        wanted = self.paths.intersection(paths).difference(self._contents, self.errors)
+        if wanted:
+            self._read(sorted(wanted))
+
+    def borrow(self, other: "Files", paths: Iterable[str]) -> None:
+        """Take what the other side has read of the files that are the same on both."""
+        for path in self.paths.intersection(paths, other._contents):
+            if self.tree.blob_id(path) == other.tree.blob_id(path):
+                self._contents[path] = other._contents[path]
+
+    def _read(self, paths: Sequence[str]) -> None:
+        try:
+            self._contents.update(self.tree.read(paths))
+        except LimitError as error:
+            if len(paths) == 1:
+                self.errors[paths[0]] = error
+            else:  # one file that is too large must not hide the others
+                self._read(paths[: len(paths) // 2])
+                self._read(paths[len(paths) // 2 :])
+
+    def content(self, path: str) -> bytes | None:
+        return self._contents.get(path)
+
+    def text(self, path: str) -> str:
+        content = self._contents.get(path, b"")
+        return content.decode(json.detect_encoding(content), "replace")
+
+    def documents(self, path: str) -> list[Node]:
+        """Those of a fetched file. One that cannot be parsed has none, and an entry in `errors`."""
+        if path in self._contents and path not in self._documents:
+            try:
+                self._documents[path] = read_yaml(self._contents[path], path, self.options.limits)
+            except InputError as error:
+                self._documents[path] = []
+                self.errors[path] = error
+        return self._documents.get(path, [])
+
+    def assume(self, path: str, documents: list[Node]) -> None:
+        self._documents[path] = documents
+
+    def search(self, word: str, hint: str, near: str) -> list[Manifest]:
+        """The manifests in files that hold a word. Paths that match `hint`, then near ones, go first."""
+        if word not in self._searched:
+            paths = [path for path in self.paths if path.endswith(YAML) and not self.chart_of(path)]
+            paths.sort(key=lambda path: (not re.search(hint, path, re.I), -shared_depth(path, near), path))
+            paths = [path for path in paths[:MOST_SEARCHED] if not matches(path, self.options.ignore_paths)]
+            self.fetch(paths)
+            documents = [each for path in paths if word in self.text(path) for each in self.documents(path)]
+            self._searched[word] = manifests_in(documents)
+        return self._searched[word]
+
+    def chart_of(self, path: str) -> str | None:
+        """The Helm chart that this file is a template, or the values, of."""
+        *folders, name = path.split("/")
+        for depth in range(len(folders), -1, -1):
+            chart = "/".join(folders[:depth])
+            if chart in self._charts:
+                inside = folders[depth:]
+                rendered = inside[:1] == ["templates"] or (
+                    not inside and name.startswith(("values", "Chart."))
+                )
+                return (chart or ".") if rendered else None
+        return None
+
+    @cached_property
+    def _charts(self) -> set[str]:
+        return {folder for folder, _, name in (p.rpartition("/") for p in self.paths) if name == "Chart.yaml"}
+
+
+def shared_depth(one: str, other: str) -> int:
+    steps = zip(one.split("/"), other.split("/"), strict=False)
+    return sum(1 for _ in takewhile(lambda pair: pair[0] == pair[1], steps))

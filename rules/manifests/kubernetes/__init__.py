@@ -1,0 +1,1 @@
+"""The edits to built-in kinds that the API server refuses."""

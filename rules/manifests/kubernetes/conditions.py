@@ -1,0 +1,142 @@
+"""When a change to a listed field is refused. A test answers None where only the cluster can tell."""
+
+import re
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+from rules.manifests.leaves import Leaf, Value
+from rules.manifests.model import Manifest
+
+
+class Edit(NamedTuple):
+    before: Value  # the whole object
+    after: Value
+    old: Any  # the listed field
+    new: Any
+    leaf: Leaf
+    storage_classes: Callable[[], list[Manifest]]  # those in the repository
+
+    def specs(self, key: str) -> tuple[Any, Any]:
+        return self.before.at("spec", key).data, self.after.at("spec", key).data
+
+
+_SCHEDULING = re.compile(
+    r"spec\.template\.(metadata|spec\.(nodeSelector|tolerations|schedulingGates|affinity\.nodeAffinity))\b"
+)
+_POD_MUTABLE = re.compile(r"spec\.((initC|c)ontainers\[\d+\]\.image$|activeDeadlineSeconds|schedulingGates)")
+
+
+def _job_template(edit: Edit) -> bool:
+    leaf = edit.leaf
+    whole = leaf.before or leaf.after
+    node_affinity = (
+        leaf.path.endswith(".affinity") and whole is not None and list(whole.fields) == ["nodeAffinity"]
+    )
+    return not (edit.specs("suspend")[0] is True and (node_affinity or _SCHEDULING.match(leaf.path)))
+
+
+def _indexed_completions(edit: Edit) -> bool:
+    return bool(
+        edit.specs("completionMode")[1] == "Indexed" and edit.new != (edit.specs("parallelism")[1] or 1)
+    )
+
+
+def _completions(edit: Edit) -> bool:
+    """With no parallelism either, it defaults to one."""
+    old_parallelism, new_parallelism = edit.specs("parallelism")
+    old = 1 if edit.old is None and old_parallelism is None else edit.old
+    new = 1 if edit.new is None and new_parallelism is None else edit.new
+    return bool(old != new and edit.specs("completionMode")[1] != "Indexed")
+
+
+def _pod(edit: Edit) -> bool:
+    adds_toleration = edit.leaf.path.startswith("spec.tolerations") and edit.leaf.before is None
+    return not (adds_toleration or _POD_MUTABLE.match(edit.leaf.path))
+
+
+def _address(service: Value) -> str | None:
+    return service.at("spec", "clusterIP").data or next(
+        iter(service.at("spec", "clusterIPs").data or []), None
+    )
+
+
+def _primary_address(edit: Edit) -> bool | None:
+    """An address that is left out is kept, and a second one may come and go."""
+    old, new = _address(edit.before), edit.new[0] if isinstance(edit.new, list) else edit.new
+    if "ExternalName" in edit.specs("type") or new is None:
+        return False
+    return None if old is None and new != "None" else bool(old != new)
+
+
+def _primary_family(edit: Edit) -> bool | None:
+    if "ExternalName" in edit.specs("type") or not edit.new or _address(edit.before) == "None":
+        return False
+    if edit.old:
+        return bool(edit.old[0] != edit.new[0])
+    return False if edit.new[0] == "IPv4" else None
+
+
+def _still_headless(edit: Edit) -> bool:
+    return edit.new in ("LoadBalancer", "NodePort") and (_address(edit.before), _address(edit.after)) == (
+        "None",
+        None,
+    )
+
+
+def _allocated_port(edit: Edit) -> bool | None:
+    allocated = (
+        edit.specs("type") == ("LoadBalancer",) * 2 and edit.specs("externalTrafficPolicy") == ("Local",) * 2
+    )
+    if not allocated or edit.new is None:
+        return False
+    return True if edit.old else None
+
+
+def _default_classes(edit: Edit) -> list[Manifest]:
+    mark = "storageclass.kubernetes.io/is-default-class"
+    return [each for each in edit.storage_classes() if each.annotation(mark) == "true"]
+
+
+def _other_class(edit: Edit) -> bool:
+    """A claim that named no class was given the default one, if there is one."""
+    if edit.old is not None:
+        return True
+    defaults = _default_classes(edit)
+    return bool(defaults) and edit.new not in [each.name for each in defaults]
+
+
+def _sizes(edit: Edit) -> bool:
+    return isinstance(edit.old, int) and isinstance(edit.new, int)
+
+
+def _grown_without_expansion(edit: Edit) -> bool:
+    if not _sizes(edit) or edit.new < edit.old:
+        return False
+    name = edit.specs("storageClassName")[0]
+    if name == "":
+        return True
+    classes = (
+        [each for each in edit.storage_classes() if each.name == name] if name else _default_classes(edit)
+    )
+    expands = (each.node.get("allowVolumeExpansion") for each in classes)
+    return bool(classes) and not any(flag and flag.value is True for flag in expands)
+
+
+CONDITIONS: dict[str, Callable[[Edit], bool | None]] = {
+    "always": lambda edit: True,
+    "once-set": lambda edit: edit.old is not None,
+    "marked-immutable": lambda edit: edit.before.at("immutable").data is True,
+    "other-members": lambda edit: sorted(map(str, edit.old or [])) != sorted(map(str, edit.new or [])),
+    "shrunk": lambda edit: _sizes(edit) and edit.new < edit.old,
+    "while-load-balancer": lambda edit: edit.specs("type") == ("LoadBalancer",) * 2,
+    "allocated-port": _allocated_port,
+    "grown-without-expansion": _grown_without_expansion,
+    "other-class": _other_class,
+    "primary-address": _primary_address,
+    "primary-family": _primary_family,
+    "still-headless": _still_headless,
+    "completions": _completions,
+    "indexed-completions": _indexed_completions,
+    "unless-pod-may-change": _pod,
+    "unless-scheduling-while-suspended": _job_template,
+}

@@ -1,0 +1,109 @@
+"""A manifest, and what can be wrong with an edit to it."""
+
+import posixpath
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from msgspec import Struct
+
+from rules.findings import Fix
+from rules.knowledge import document
+from rules.source.yaml_nodes import Node
+from rules.text import Text
+
+EXTERNAL_NAME = "crossplane.io/external-name"
+
+
+class Manifest(Struct, frozen=True, eq=False, kw_only=True):
+    source: Node  # as it is written
+    node: Node  # as it is applied: with a kustomization's patches, namespace and prefix
+    root: str | None = None  # the folder of the kustomization that deploys it
+    entries: tuple[Node, ...] = ()  # the lines of `resources:` that lead to it, outermost first
+    fragment: bool = False  # a patch whose target is not in the repository
+    deleted_by: Node | None = None  # a patch's `$patch: delete`
+
+    @property
+    def group(self) -> str:
+        return self.node.string("apiVersion").rpartition("/")[0]
+
+    @property
+    def kind(self) -> str:
+        return self.node.string("kind")
+
+    @property
+    def type(self) -> str:
+        return f"{self.kind}.{self.group}" if self.group else self.kind
+
+    @property
+    def name(self) -> str:
+        return self.node.string("metadata", "name")
+
+    @property
+    def namespace(self) -> str:
+        """Empty where none is stated, or the kind has none."""
+        if self.is_built_in:
+            cluster_scoped = self.kind in document("kubernetes")["cluster_scoped"]
+        else:
+            cluster_scoped = self.group.endswith(".upbound.io") and not self.group.endswith(".m.upbound.io")
+        return "" if cluster_scoped else self.node.string("metadata", "namespace")
+
+    @property
+    def address(self) -> str:
+        stated = (self.source.string("metadata", key) for key in ("namespace", "name"))
+        return "/".join([self.type, *filter(None, stated)])
+
+    @property
+    def path(self) -> str:
+        return self.source.path
+
+    @property
+    def folder(self) -> str:
+        """Where it is deployed from."""
+        return self.root or posixpath.dirname(self.path) or "."
+
+    @property
+    def is_built_in(self) -> bool:
+        return self.group in document("kubernetes")["groups"]
+
+    @property
+    def is_managed(self) -> bool:
+        """Whether it is a Crossplane managed resource, of any provider."""
+        return "forProvider" in self.node.mapping("spec") or "initProvider" in self.node.mapping("spec")
+
+    def annotation(self, name: str) -> str:
+        return self.node.string("metadata", "annotations", name)
+
+
+def manifests_in(documents: Iterable[Node]) -> list[Manifest]:
+    found = []
+    for node in documents:
+        if node.string("kind").endswith("List") and node.sequence("items"):
+            found += manifests_in(node.sequence("items"))
+        elif node.string("apiVersion") and node.string("kind"):
+            found.append(Manifest(source=node, node=node))
+    return found
+
+
+class Pair(NamedTuple):
+    before: Manifest
+    after: Manifest
+
+
+class Change(Struct, frozen=True, kw_only=True):
+    """One value that differs. None stands for a field that is not set."""
+
+    attribute: str  # the field that cannot be updated, as head spells it
+    member: str  # the value that differs, at or below `attribute`
+    before: Node | None
+    after: Node | None
+    cause: str = "immutable-change"
+    certain: bool = True
+
+
+class Refusal(Struct, frozen=True, kw_only=True):
+    """The changes to one object that cannot be made in place, in the words of whoever refuses them."""
+
+    changes: list[Change]
+    explanation: tuple[Text, ...]
+    details: tuple[Text, ...] = ()
+    options: tuple[Fix, ...] = ()  # besides a revert

@@ -1,0 +1,127 @@
+"""Matches the objects at base with those at head, by identity."""
+
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterable, Iterator
+from typing import NamedTuple
+
+from rules.differences import scalars
+from rules.manifests.model import EXTERNAL_NAME, Manifest, Pair
+from rules.manifests.places import in_other_environments, nearness
+from rules.source.yaml_nodes import plain
+
+_MOST_PAIRS = 250_000  # past this many candidates of one kind, only those in one file are taken for renames
+
+
+class Pairing(NamedTuple):
+    kept: list[Pair]
+    renamed: list[Pair]
+    removed: list[Manifest]
+    added: list[Manifest]
+    fragments: list[Manifest]  # on one side only
+
+
+def pair(before: list[Manifest], after: list[Manifest], lasting_folders: set[str]) -> Pairing:
+    def together(old: Manifest, new: Manifest) -> bool:
+        return not in_other_environments(old, new, lasting_folders)
+
+    in_place = {_place(new): new for new in after}
+    kept = [Pair(old, in_place[place]) for old in before if (place := _place(old)) in in_place]
+    gone, came = _unpaired(before, after, kept)
+
+    namesakes = _grouped(after, lambda new: (new.type, new.name))
+    written = _grouped(came, lambda new: (new.path, new.address))
+    arrived = set(came)
+    for old in gone:
+        candidates = [
+            new
+            for new in namesakes.get((old.type, old.name), [])
+            if (new in arrived or new.folder == old.folder) and _may_be_one(old, new) and together(old, new)
+        ]
+        # A kustomization that is added or dropped may state the prefix that was given some other way.
+        candidates += [
+            new for new in written.get((old.path, old.address), []) if bool(new.root) != bool(old.root)
+        ]
+        if candidates:
+            kept.append(Pair(old, _likeliest(old, candidates)))
+
+    gone, came = _unpaired(gone, came, kept)
+    fragments = [each for each in (*gone, *came) if each.fragment]
+    gone, came = ([each for each in side if not each.fragment] for side in (gone, came))
+    renamed = list(_renames(gone, came, together))
+    return Pairing(kept, renamed, *_unpaired(gone, came, renamed), fragments)
+
+
+def _place(manifest: Manifest) -> Hashable:
+    return manifest.type, manifest.namespace, manifest.name, manifest.root or manifest.path, manifest.fragment
+
+
+def _may_be_one(old: Manifest, new: Manifest) -> bool:
+    """A namespace that is not stated is given on the command line, so it may be any."""
+    same_namespace = old.namespace == new.namespace or not (old.namespace and new.namespace)
+    return same_namespace and (old.fragment or not new.fragment)
+
+
+def _likeliest(old: Manifest, candidates: list[Manifest]) -> Manifest:
+    return max(candidates, key=lambda new: (old.namespace == new.namespace, nearness(old, new)))
+
+
+def _unpaired(
+    before: list[Manifest], after: list[Manifest], pairs: list[Pair]
+) -> tuple[list[Manifest], list[Manifest]]:
+    paired = {manifest for each in pairs for manifest in each}
+    return [old for old in before if old not in paired], [new for new in after if new not in paired]
+
+
+def _grouped(
+    manifests: Iterable[Manifest], key: Callable[[Manifest], Hashable]
+) -> dict[Hashable, list[Manifest]]:
+    groups = defaultdict(list)
+    for manifest in manifests:
+        groups[key(manifest)].append(manifest)
+    return groups
+
+
+def _renames(
+    gone: list[Manifest], came: list[Manifest], together: Callable[[Manifest, Manifest], bool]
+) -> Iterator[Pair]:
+    """Each new object stands for the likeliest old one of its kind that it resembles."""
+    arrivals = _grouped(came, _any_scope)
+    for kind, olds in _grouped(gone, _any_scope).items():
+        news = arrivals.get(kind, [])
+        settings = {manifest: _settings(manifest) for manifest in (*olds, *news)}
+        by_file = _grouped(news, lambda new: new.path) if len(olds) * len(news) > _MOST_PAIRS else None
+        scored = [
+            (score, Pair(old, new))
+            for old in olds
+            for new in (news if by_file is None else by_file.get(old.path, [])[:100])
+            if (score := _resemblance(old, new, settings)) and together(old, new)
+        ]
+        taken: set[Manifest] = set()
+        for _, candidate in sorted(scored, key=lambda each: each[0], reverse=True):
+            if taken.isdisjoint(candidate):
+                taken.update(candidate)
+                yield candidate
+
+
+def _any_scope(manifest: Manifest) -> str:
+    """A managed resource's kind is the same in its cluster-scoped and its namespaced group."""
+    return manifest.type.replace(".m.", ".")
+
+
+def _settings(manifest: Manifest) -> set[Hashable]:
+    """What it configures, whether single blocks are spelled as lists or as objects."""
+    spec = manifest.node.get("spec", "forProvider") or manifest.node.get("spec")
+    return {
+        (tuple(step for step in path if isinstance(step, str)), str(value))
+        for path, value in scalars(plain(spec))
+    }
+
+
+def _resemblance(old: Manifest, new: Manifest, settings: dict[Manifest, set[Hashable]]) -> tuple[float, ...]:
+    """A rank, or nothing if the two are not one object under two names."""
+    old_name, new_name = (each.annotation(EXTERNAL_NAME) for each in (old, new))
+    named = old.name == new.name or bool(new_name and new_name in (old_name, old.name))
+    share = len(settings[old] & settings[new]) / max(len(settings[old]), len(settings[new]), 1)
+    if not named and (share < 0.6 or (old_name and new_name and old_name != old.name)):
+        return ()
+    return named, share, old.path == new.path, -abs(old.source.line - new.source.line)

@@ -1,0 +1,101 @@
+"""What removing or renaming a manifest destroys, in words."""
+
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+from rules.findings import Fix
+from rules.knowledge import document, loss, safeguards
+from rules.manifests.crossplane import policies
+from rules.manifests.crossplane.kinds import kind_of
+from rules.manifests.deployers import is_hook, kept_by
+from rules.manifests.hidden import snake_case
+from rules.manifests.model import EXTERNAL_NAME, Manifest
+from rules.source.yaml_nodes import plain
+from rules.text import Text, say
+
+
+class Harm(NamedTuple):
+    holds_data: bool
+    texts: tuple[Text, ...]
+    guards: list[tuple[str, object]]  # the safeguards that are set, for the digest
+    kept: bool  # a setting of the Terraform resource has the object only forgotten
+
+
+def is_managed(manifest: Manifest) -> bool:
+    return manifest.is_managed or kind_of(manifest) is not None
+
+
+def destroys(manifest: Manifest) -> bool:
+    """Whether deleting the object destroys something that applying the manifest again cannot bring back."""
+    if is_managed(manifest):
+        return policies.deletes(manifest) and not harm(manifest).kept
+    setting = document("kubernetes")["destructive"].get(manifest.type)
+    if setting is None or is_hook(manifest):
+        return False
+    return "path" not in setting or manifest.node.string(*setting["path"].split(".")) == setting["value"]
+
+
+def harm(manifest: Manifest) -> Harm:
+    kind = kind_of(manifest)
+    type = kind.terraform_type if kind else manifest.type
+    values = {
+        snake_case(key): _snake_case(plain(each))
+        for key, each in manifest.node.mapping("spec", "forProvider").items()
+    }
+    lost, guards = loss(type, values), safeguards(type, values) if kind else []
+    texts = [lost.text, lost.outage] if lost else []
+    return Harm(
+        holds_data=bool(lost and lost.holds_data),
+        texts=tuple(filter(any, [*texts, *(guard.text for guard in guards)])),
+        guards=[(guard.attribute, guard.value) for guard in guards],
+        kept=any(guard.effect == "keeps" for guard in guards),
+    )
+
+
+def _snake_case(values: Any) -> Any:
+    if not isinstance(values, dict):
+        return list(map(_snake_case, values)) if isinstance(values, list) else values
+    return {snake_case(key): _snake_case(value) for key, value in values.items()}
+
+
+def explanation(old: Manifest, new: Manifest | None) -> Iterator[Text]:
+    if new:
+        yield say(
+            "A new name, namespace or group makes another object: that one is created and this one pruned."
+        )
+    if not is_managed(old):
+        return
+    if policies.asks_for_orphan(old) and policies.has_deletion_policy(old):
+        yield say("`Delete` in its `managementPolicies` outranks `deletionPolicy: Orphan`.")
+    yield say(
+        "Crossplane deletes the external object with it, because its policies before this change allow that."
+    )
+    if new and not policies.deletes(new):
+        yield say("Orphaning it in the same change comes too late: the old object never gets that policy.")
+    if new and new.annotation(EXTERNAL_NAME) == (old.annotation(EXTERNAL_NAME) or old.name):
+        yield say("The new manifest names the same external object, which is deleted all the same.")
+    if policies.is_paused(old):
+        yield say("It is paused, so the deletion waits until that annotation is removed.")
+
+
+def ways_out(old: Manifest, new: Manifest | None) -> Iterator[Fix]:
+    yield Fix(say("Keep the old name.") if new else say("Put the manifest back."))
+    if is_managed(old):
+        then = (
+            "Then rename it, with `crossplane.io/external-name` set so that it adopts the live object."
+            if new
+            else "Then remove the manifest: the object stays, unmanaged."
+        )
+        yield Fix(
+            say("Orphan it first: merge {} on its own and let it sync. " + then, policies.how_to_orphan(old))
+        )
+    else:
+        yield from (Fix(say(way)) for way in document("kubernetes")["destructive"][old.type]["ways_out"])
+
+
+def left_in_place(old: Manifest) -> Text | None:
+    """A note, where a deployer is told not to prune the object."""
+    setting = kept_by(old)
+    if setting is None:
+        return None
+    return say("{} leaves the repository, and is not deleted because of {}.", old.address, setting)

@@ -1,0 +1,54 @@
+"""Notes on the edits that could not be checked."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from rules.manifests import UNRENDERED
+from rules.manifests.model import Manifest, Pair
+from rules.source.yaml_nodes import plain
+from rules.text import Text, join, listing, say
+
+_COMPOSITIONS = ("Composition.apiextensions.crossplane.io",)
+# Their edits say how and by what other objects are handled, and are never refused.
+_PACKAGE_GROUPS = ("pkg.crossplane.io", "meta.pkg.crossplane.io", "kustomize.config.k8s.io")
+
+
+class Unchecked:
+    def __init__(self, unrendered: set[str], repaired: list[str]) -> None:
+        self.unrendered = set(unrendered)
+        self.repaired = repaired
+        self.types: set[str] = set()
+
+    def edited(self, pair: Pair) -> None:
+        if _body(pair.before) != _body(pair.after):
+            self.add(pair.after)
+
+    def add(self, manifest: Manifest) -> None:
+        if manifest.fragment or manifest.type in _COMPOSITIONS:
+            self.unrendered.add(manifest.path)
+        elif manifest.group not in _PACKAGE_GROUPS:
+            self.types.add(manifest.type)
+
+    def notes(self) -> Iterator[Text]:
+        if self.types:
+            kinds = listing(sorted(self.types), most=10)
+            yield join(say("Not checked, because no catalog covers them: changes to"), _sentence(kinds))
+        if self.unrendered:
+            yield join(
+                (UNRENDERED,),
+                _sentence(listing(sorted(self.unrendered))),
+                say("Have CI upload the rendered `base/` and `head/` folders as an artifact."),
+            )
+        if self.repaired:
+            paths = _sentence(listing(self.repaired))
+            yield join(say("Not checked, because the version before this change cannot be read:"), paths)
+
+
+def _sentence(text: Text) -> Text:
+    return join(text, say("."), by="")
+
+
+def _body(manifest: Manifest) -> dict[str, Any]:
+    return {
+        key: plain(node) for key, node in manifest.node.fields.items() if key not in ("metadata", "status")
+    }

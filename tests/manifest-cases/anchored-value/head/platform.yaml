@@ -1,0 +1,17 @@
+apiVersion: v1
+kind: List
+items:
+  - apiVersion: azure.upbound.io/v1beta1
+    kind: ResourceGroup
+    metadata: {name: platform}
+    spec:
+      forProvider: &place
+        location: northeurope
+  - apiVersion: managedidentity.azure.upbound.io/v1beta1
+    kind: UserAssignedIdentity
+    metadata: {name: deployer}
+    spec:
+      forProvider:
+        <<: *place
+        name: deployer
+        resourceGroupName: platform

@@ -1,0 +1,2 @@
+- hosts: {{ group }}
+  become: no

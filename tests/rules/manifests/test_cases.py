@@ -1,0 +1,30 @@
+"""Scores every case in tests/manifest-cases against its model-labelled expect.json."""
+
+import json
+
+import msgspec
+import pytest
+
+from rules.manifests import compare
+from rules.options import Options
+from rules.source.folder import FolderTree
+from tests.rules.manifests.helpers import place
+from tests.tools import MANIFEST_CASES
+
+CASES = sorted(each.parent for each in MANIFEST_CASES.glob("*/expect.json"))
+
+
+@pytest.mark.parametrize("case", CASES, ids=lambda case: case.name)
+def test_case(case):
+    expect = json.loads((case / "expect.json").read_text())
+    analysis = compare(FolderTree(case / "base"), FolderTree(case / "head"), Options())
+    wanted = sorted(expect["findings"], key=lambda each: each["address"])
+
+    assert not analysis.all_problems
+    assert [each.address for each in analysis.findings] == [each["address"] for each in wanted]
+    for finding, want in zip(analysis.findings, wanted, strict=True):
+        assert (finding.action, finding.cause, finding.introduced) == (want["action"], want["cause"], True)
+        assert sorted(finding.attributes) == sorted(want.get("attributes", finding.attributes))
+        assert place(finding) in want["lines"]
+    everything = msgspec.json.encode(analysis).decode()
+    assert [secret for secret in expect.get("secrets", []) if secret in everything] == []

@@ -1,0 +1,279 @@
+import pytest
+
+from rules import apply_edits
+from rules.catalog import covers
+from rules.manifests import compare
+from rules.manifests.crossplane.kinds import _types, releases
+from rules.options import Options
+from tests.rules.manifests.helpers import analyse, annotated, but, manifest, notes, summary, text, tree, words
+
+FOR = "spec.forProvider"
+PACKAGE = "xpkg.upbound.io/upbound/provider-azure-managedidentity"
+
+
+def managed(group, kind, **values):
+    return manifest(f"{group}.upbound.io/v1beta1", kind, spec={"forProvider": values})
+
+
+def provider(package):
+    return manifest("pkg.crossplane.io/v1", "Provider", spec={"package": package})
+
+
+CREDENTIAL = managed("managedidentity.azure", "FederatedIdentityCredential", issuer="https://a", subject="a")
+NEW_ISSUER = {f"{FOR}.issuer": "https://b"}
+SUBNET = managed("ec2.aws", "Subnet", region="us-east-1", cidrBlock="10.0.0.0/24", vpcIdRef={"name": "a"})
+BUCKET = managed("s3.aws", "Bucket", region="us-east-1")
+NEWEST = {f"provider-{family}": releases(family)[-1].name for family in ("aws", "azure", "gcp")}
+
+
+def edited(base, changes, others=None, **options):
+    return analyse({"a.yaml": base} | (others or {}), {"a.yaml": but(base, changes)}, **options)
+
+
+def pinned(base, changes):
+    return edited(base, changes, crossplane_versions=NEWEST)
+
+
+def attributes(analysis):
+    return [path.removeprefix(f"{FOR}.") for finding in analysis.findings for path in finding.attributes]
+
+
+def test_a_refusal_gives_the_error_and_the_three_ways_out():
+    (finding,) = edited(CREDENTIAL, NEW_ISSUER, {"p.yaml": provider(f"{PACKAGE}:v0.41.0")}).findings
+    said = words(finding)
+    assert finding.certain
+    assert "`provider-azure v0.41.0`, set in `p.yaml`" in said
+    assert (
+        'resource: cannot change the value of the argument "issuer" from "https://a" to "https://b"' in said
+    )
+    assert "Nothing is destroyed" in said
+    assert [way.summary[0].split()[0] for way in finding.options] == ["Revert", "Run", "Replace"]
+    assert "`v1.0.0` or later" in said
+
+
+def test_an_unknown_release_names_those_that_refuse_and_how_to_set_it():
+    (finding,) = edited(CREDENTIAL, NEW_ISSUER).findings
+    assert not finding.certain
+    assert "to `v0.42.2`" in words(finding)
+    assert "`crossplane.providers.provider-azure` in `.github/whyreplace.yml`" in words(finding)
+
+
+def test_a_namespaced_kind_needs_a_release_that_has_it():
+    namespaced = but(CREDENTIAL, {"apiVersion": "managedidentity.azure.m.upbound.io/v1beta1"})
+    assert not edited(namespaced, NEW_ISSUER).findings
+
+
+@pytest.mark.parametrize(
+    ("package", "certain"),
+    [
+        (f"{PACKAGE}:v0.42.9", [True]),
+        (f"{PACKAGE}:v0", [True]),
+        ("registry.example.com:5000/mirror/provider-family-azure:v0.41.0", [True]),
+        ("xpkg.upbound.io/upbound/provider-azure:v0.41.0", [True]),
+        ("upbound/provider-azure-network:v0.41.0@sha256:ab", [True]),
+        (f"{PACKAGE}:v1", []),
+        (f"{PACKAGE}:v1.9.0-fips", []),
+        (f"{PACKAGE}:v9.0.0", []),
+        (f"{PACKAGE}:latest", [False]),
+        (f"{PACKAGE}@sha256:ab", [False]),
+        ("crossplane/provider-azure:v1.9.0", [False]),
+        ("upbound/provider-azuread:v1.9.0", [False]),
+    ],
+)
+def test_the_release_comes_from_the_package(package, certain):
+    findings = edited(CREDENTIAL, NEW_ISSUER, {"p.yaml": provider(package)}).findings
+    assert [each.certain for each in findings] == certain
+
+
+@pytest.mark.parametrize(
+    ("constraint", "certain"),
+    [
+        ("v0.41.0", [True]),
+        (">=v0.40.0", [False]),
+        (">= 0.40, <1", [True]),
+        ("^v1.2.0", []),
+        ("v1", []),
+        ("*", [False]),
+    ],
+)
+def test_a_dependency_stands_for_every_release_that_it_allows(constraint, certain):
+    needs = [{"kind": "Provider", "package": PACKAGE, "version": constraint}]
+    configuration = manifest("meta.pkg.crossplane.io/v1", "Configuration", spec={"dependsOn": needs})
+    findings = edited(CREDENTIAL, NEW_ISSUER, {"crossplane.yaml": configuration}).findings
+    assert [each.certain for each in findings] == certain
+
+
+def test_the_kinds_own_package_outranks_its_family_and_the_config_file_outranks_both():
+    both = {"p.yaml": [provider("upbound/provider-family-azure:v0.41.0"), provider(f"{PACKAGE}:v1.9.0")]}
+    assert not edited(CREDENTIAL, NEW_ISSUER, both).findings
+    assert edited(CREDENTIAL, NEW_ISSUER, both, crossplane_versions={"provider-azure": "v0.41.0"}).findings
+
+
+def test_an_overlays_patch_to_the_provider_counts():
+    patch = {
+        "target": {"kind": "Provider"},
+        "patch": text([[{"op": "add", "path": "/spec/package", "value": f"{PACKAGE}:v1.9.0"}]]),
+    }
+    others = {
+        "base/p.yaml": provider(f"{PACKAGE}:v0.41.0"),
+        "base/kustomization.yaml": {"resources": ["p.yaml"]},
+        "prod/kustomization.yaml": {"resources": ["../base"], "patches": [patch]},
+    }
+    assert not edited(CREDENTIAL, NEW_ISSUER, others).findings
+
+
+def test_rendered_manifests_take_the_release_from_the_repository():
+    sides = tree({"a.yaml": CREDENTIAL}), tree({"a.yaml": but(CREDENTIAL, NEW_ISSUER)})
+    repository = tree({"p.yaml": provider(f"{PACKAGE}:v1.9.0")})
+    assert not compare(*sides, Options(), rendered=True, repository=repository).findings
+
+
+@pytest.mark.parametrize(
+    ("changes", "batches"), [({f"{FOR}.tags.a": "b"}, 1), ({f"{FOR}.cidrBlock": "10.1.0.0/24"}, 2)]
+)
+def test_untouched_files_are_read_only_when_the_release_matters(changes, batches):
+    files = {f"{name}.yaml": but(SUBNET, {"metadata.name": name}) for name in "abc"}
+    head = tree(files | {"a.yaml": but(files["a.yaml"], changes)})
+    compare(tree(files), head, Options())
+    assert len(head.reads) == batches
+
+
+def test_a_reference_that_is_resolved_once_gets_a_warning():
+    analysis = pinned(SUBNET, {f"{FOR}.vpcIdRef.name": "b"})
+    assert (analysis.findings, "probably does nothing" in notes(analysis)) == ([], True)
+
+
+def test_a_selector_that_is_always_resolved_may_be_refused():
+    selector = {"matchLabels": {"a": "1"}, "policy": {"resolve": "Always"}}
+    base = but(SUBNET, {f"{FOR}.vpcIdRef": None, f"{FOR}.vpcIdSelector": selector})
+    analysis = pinned(base, {f"{FOR}.vpcIdSelector.matchLabels.a": "2"})
+    assert (attributes(analysis), analysis.findings[0].certain) == (["vpcIdSelector"], False)
+
+
+@pytest.mark.parametrize(
+    "changes",
+    [
+        {f"{FOR}.vpcIdRef.policy.resolve": "Always"},
+        {f"{FOR}.vpcIdRef": None, f"{FOR}.vpcId": "a"},
+        {f"{FOR}.vpcIdSelector.matchControllerRef": True},
+        {f"{FOR}.tags": {}},
+        {f"{FOR}.cidrBlock": None, "spec.initProvider.cidrBlock": "10.9.0.0/24"},
+    ],
+    ids=str,
+)
+def test_edits_that_change_no_argument_pass_in_silence(changes):
+    analysis = pinned(SUBNET, changes)
+    assert (analysis.findings, analysis.notes) == ([], [])
+
+
+def test_a_reference_by_another_name_fills_its_field():
+    always = {"name": "a", "policy": {"resolve": "Always"}}
+    base = managed("dns.gcp", "Policy", networks=[{"networkRef": always}])
+    assert "Not checked" not in notes(pinned(base, {f"{FOR}.networks.0.networkRef.name": "b"}))
+
+
+def test_another_secret_for_an_immutable_field_may_be_refused():
+    base = managed("compute.azure", "LinuxVirtualMachine", customDataSecretRef={"name": "a", "key": "k"})
+    analysis = pinned(base, {f"{FOR}.customDataSecretRef.name": "b"})
+    assert (attributes(analysis), analysis.findings[0].certain) == (["customDataSecretRef"], False)
+
+
+def test_setting_a_field_that_the_cloud_had_chosen_may_be_refused():
+    (finding,) = pinned(SUBNET, {f"{FOR}.availabilityZone": "us-east-1a"}).findings
+    assert (finding.certain, "was not set before" in words(finding)) == (False, True)
+
+
+def test_a_set_of_blocks_is_compared_without_order_and_named_as_a_whole():
+    devices = [{"deviceName": name, "encrypted": False} for name in ("/dev/sdb", "/dev/sdc")]
+    base = managed("ec2.aws", "Instance", ebsBlockDevice=devices)
+    assert not pinned(base, {f"{FOR}.ebsBlockDevice": devices[::-1]}).findings
+    analysis = pinned(base, {f"{FOR}.ebsBlockDevice": [devices[1] | {"encrypted": True}, devices[0]]})
+    assert attributes(analysis) == ["ebsBlockDevice"]
+    assert [each.member for each in analysis.findings[0].differences] == [
+        f"{FOR}.ebsBlockDevice[0].encrypted"
+    ]
+
+
+def test_an_inserted_block_shifts_those_after_it():
+    first = {"name": "a", "subnetId": "/subscriptions/1/subnets/a"}
+    base = managed("network.azure", "Firewall", ipConfiguration=[first])
+    assert not pinned(base, {f"{FOR}.ipConfiguration": [first, {"name": "b"}]}).findings
+    assert "ipConfiguration[0].subnetId" in attributes(
+        pinned(base, {f"{FOR}.ipConfiguration": [{"name": "b"}, first]})
+    )
+
+
+def test_a_change_of_form_does_not_hide_an_edit():
+    base = managed("container.gcp", "NodePool", nodeConfig=[{"serviceAccount": "a"}])
+    analysis = pinned(base, {f"{FOR}.nodeConfig": {"serviceAccount": "b"}})
+    assert attributes(analysis) == ["nodeConfig.serviceAccount"]
+    assert '"node_config.0.service_account"' in words(analysis.findings[0])
+
+
+def test_a_google_link_and_its_name_are_one_value():
+    base = managed("compute.gcp", "Subnetwork", network="main")
+    assert not pinned(base, {f"{FOR}.network": "projects/p/global/networks/main"}).findings
+    assert pinned(base, {f"{FOR}.network": "projects/p/global/networks/other"}).findings
+
+
+def test_the_old_spelling_is_the_fix_for_letter_case():
+    subnet = "/subscriptions/1/resourceGroups/rg/providers/Microsoft.Network/virtualNetworks/a/subnets/a"
+    base = managed("network.azure", "SubnetRouteTableAssociation", subnetId=subnet)
+    changes = {f"{FOR}.subnetId": subnet.replace("/rg/", "/RG/")}
+    (finding,) = pinned(base, changes).findings
+    assert (finding.cause, finding.avoidable) == ("case-only", True)
+    assert apply_edits(text(but(base, changes)).encode(), finding.fix.edits) == text(base).encode()
+
+
+@pytest.mark.parametrize(
+    ("base", "changes", "warning"),
+    [
+        (
+            annotated(BUCKET, "crossplane.io/external-name", "a"),
+            {("metadata", "annotations", "crossplane.io/external-name"): "b"},
+            "renames nothing",
+        ),
+        (BUCKET, {"spec.providerConfigRef.name": "other"}, "another provider config"),
+        (BUCKET, {f"{FOR}.noSuchField": 1}, "the catalog has no answer"),
+        (SUBNET, {f"{FOR}.cidrBlock": None}, "late initialisation"),
+        (annotated(SUBNET, "crossplane.io/paused", "true"), {f"{FOR}.cidrBlock": "10.1.0.0/24"}, "is paused"),
+        (
+            but(BUCKET, {"apiVersion": "s3.aws.crossplane.io/v1beta1"}),
+            {f"{FOR}.region": "a"},
+            "no catalog covers",
+        ),
+    ],
+    ids=range(6),
+)
+def test_what_is_neither_refused_nor_safe_gets_a_note(base, changes, warning):
+    analysis = pinned(base, changes)
+    assert (analysis.findings, warning in notes(analysis)) == ([], True)
+
+
+def test_a_region_is_refused_only_where_it_is_an_argument():
+    moved = {f"{FOR}.region": "eu-west-1"}
+    assert attributes(pinned(SUBNET, moved)) == ["region"]
+    analysis = edited(SUBNET, moved, crossplane_versions={"provider-aws": "v1.21.0"})
+    assert (analysis.findings, "It does not move" in notes(analysis)) == ([], True)
+
+
+def test_a_removal_says_what_is_lost_and_how_to_orphan():
+    (finding,) = analyse({"a.yaml": but(BUCKET, {f"{FOR}.forceDestroy": True})}, {"a.yaml": None}).findings
+    assert finding.holds_data
+    assert "force_destroy" in words(finding)
+    assert "`deletionPolicy: Orphan`" in words(finding)
+
+
+def test_any_providers_managed_resource_is_deleted_with_its_manifest():
+    release = manifest(
+        "helm.m.crossplane.io/v1beta1", "Release", spec={"forProvider": {"chart": {"name": "a"}}}
+    )
+    analysis = analyse({"a.yaml": release}, {"a.yaml": None})
+    assert summary(analysis) == [("Release.helm.m.crossplane.io/x", "delete", "removed")]
+    assert "managementPolicies: [Observe, Create, Update, LateInitialize]" in words(analysis.findings[0])
+
+
+@pytest.mark.parametrize("family", ["aws", "azure", "gcp"])
+def test_nearly_every_kind_has_a_catalog(family):
+    types = set(_types(family).values())
+    assert sum(map(covers, types)) > 0.97 * len(types)

@@ -1,0 +1,153 @@
+"""Which files are read, and what is said about those that cannot be checked."""
+
+import msgspec
+import pytest
+
+from rules.findings import Analysis
+from rules.manifests import compare, without_unrendered
+from rules.options import Limits, Options
+from rules.source.folder import FolderTree
+from tests.rules.manifests.edits import CLAIM, DEPLOYMENT
+from tests.rules.manifests.helpers import analyse, but, manifest, notes, place, summary, text, tree
+
+EDITED = but(CLAIM, {"spec.volumeMode": "Block"})
+CHART = {
+    "chart/Chart.yaml": "name: a",
+    "chart/values.yaml": "a: 1",
+    "chart/templates/a.yaml": "kind: {{ .Values.a }}",
+}
+BOMB = "\n".join(["l0: &l0 [x]"] + [f"l{n}: &l{n} [{', '.join([f'*l{n - 1}'] * 9)}]" for n in range(1, 10)])
+
+
+def problems(analysis):
+    return [(each.kind, each.subject) for each in analysis.all_problems]
+
+
+def reads(base, edits):
+    trees = tree(base), tree(base | edits)
+    compare(*trees, Options())
+    return [each.reads for each in trees]
+
+
+def test_a_change_without_yaml_reads_nothing():
+    base = {"a.yaml": CLAIM, "main.tf": "", ".github/workflows/ci.yml": "on: push"}
+    edits = {"main.tf": "# edited", ".github/workflows/ci.yml": "on: pull_request"}
+    assert reads(base, edits) == [[], []]
+    assert analyse(base, edits) == Analysis()
+
+
+def test_only_the_changed_files_are_read_in_one_batch():
+    base = {f"{name}.yaml": but(CLAIM, {"metadata.name": name}) for name in "abcd"}
+    edits = {path: but(base[path], {"spec.volumeMode": "Block"}) for path in ("a.yaml", "b.yaml")}
+    assert reads(base, edits) == [[["a.yaml", "b.yaml"]]] * 2
+
+
+@pytest.mark.parametrize(
+    "content",
+    ["services: {web: {image: a}}", "- hosts: {{ group }}", "kind: pipeline", BOMB, b"\xff\x00", "", "3"],
+)
+def test_yaml_that_is_no_manifest_is_passed_over(content):
+    assert analyse({"a.yaml": "a: 1"} | CHART, {"a.yaml": content}) == Analysis()
+
+
+@pytest.mark.parametrize(
+    ("content", "kind"),
+    [
+        (text(CLAIM) + "\tbroken: [", "unreadable"),
+        ("<<<<<<< HEAD\n" + text(CLAIM), "unreadable"),
+        (text(CLAIM).encode() + b"# caf\xe9 ", "unreadable"),
+        (b"\x00\x01", "unreadable"),
+        (text(CLAIM) + BOMB, "limit"),
+        (text(CLAIM) + "deep: " + "[" * 200 + "]" * 200, "limit"),
+    ],
+    ids=range(6),
+)
+def test_a_manifest_that_cannot_be_read_is_a_problem_and_no_deletion(content, kind):
+    analysis = analyse({"a.yaml": CLAIM, "b.yaml": DEPLOYMENT}, {"a.yaml": content})
+    assert (problems(analysis), analysis.findings) == ([(kind, "a.yaml")], [])
+
+
+def test_repairing_a_manifest_is_not_held_up():
+    analysis = analyse({"a.yaml": text(CLAIM) + "\tbroken: ["}, {"a.yaml": CLAIM})
+    assert (problems(analysis), "cannot be read: `a.yaml`" in notes(analysis)) == ([], True)
+    assert not problems(analyse({"a.yaml": text(CLAIM) + "\tbroken: ["}, {"a.yaml": None}))
+
+
+def test_a_file_that_is_too_large_does_not_hide_the_others(tmp_path):
+    limits = Limits(source_file_bytes=1000)
+    for side, claim in (("base", CLAIM), ("head", EDITED)):
+        (tmp_path / side).mkdir()
+        (tmp_path / side / "a.yaml").write_text(text(claim))
+        (tmp_path / side / "big.yaml").write_text(f"{side}: {'x' * 1000}")
+    analysis = compare(
+        *(FolderTree(tmp_path / side, limits) for side in ("base", "head")), Options(limits=limits)
+    )
+    assert (problems(analysis), len(analysis.findings)) == ([("limit", "big.yaml")], 1)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_a_file_saved_on_windows_gives_the_same_finding(encoding):
+    saved = text(EDITED).replace("\n", "\r\n").encode(encoding)
+    clean, windows = (
+        analyse({"a.yaml": CLAIM}, {"a.yaml": each}, digest_key=b"k") for each in (EDITED, saved)
+    )
+    assert windows == clean
+    assert place(windows.findings[0]) == "a.yaml:12"
+
+
+def test_ignored_paths_are_not_compared():
+    assert (
+        analyse({"examples/a.yaml": CLAIM}, {"examples/a.yaml": EDITED}, ignore_paths=("examples",))
+        == Analysis()
+    )
+
+
+@pytest.mark.parametrize(
+    ("path", "before", "after"),
+    [
+        ("chart/templates/a.yaml", text(CLAIM), text(EDITED)),
+        ("chart/templates/_helpers.tpl", "a", "b"),
+        ("chart/values.yaml", "a: 1", "a: 2"),
+        ("envs/prod/shop-values.yaml", "a: 1", "a: 2"),
+        ("jinja.yaml", "apiVersion: v1\nkind: Pod\n{% if a %}", "apiVersion: v1\nkind: Pod\n{% if b %}"),
+        (
+            "composition.yaml",
+            manifest("apiextensions.crossplane.io/v1", "Composition", spec={"mode": "Resources"}),
+            manifest("apiextensions.crossplane.io/v1", "Composition", spec={"mode": "Pipeline"}),
+        ),
+    ],
+    ids=range(6),
+)
+def test_an_edited_template_is_named_until_it_is_rendered(path, before, after):
+    analysis = analyse(CHART | {path: before}, {path: after})
+    assert f"Not checked without rendered manifests: `{path}`" in notes(analysis)
+    assert (analysis.findings, problems(analysis), without_unrendered(analysis.notes)) == ([], [], [])
+
+
+def test_a_charts_plain_manifests_are_compared():
+    assert summary(analyse(CHART | {"chart/crds/a.yaml": CLAIM}, {"chart/crds/a.yaml": EDITED}))
+
+
+def test_an_edited_kind_without_a_catalog_is_listed():
+    certificate = manifest("cert-manager.io/v1", "Certificate", spec={"secretName": "a"})
+    analysis = analyse({"a.yaml": certificate}, {"a.yaml": but(certificate, {"spec.secretName": "b"})})
+    assert "no catalog covers them: changes to `Certificate.cert-manager.io`" in notes(analysis)
+    assert without_unrendered(analysis.notes) == analysis.notes
+    assert not analyse(
+        {"a.yaml": certificate}, {"a.yaml": but(certificate, {"metadata.labels.a": "b"})}
+    ).notes
+
+
+def test_rendered_manifests_are_not_placed_in_the_repository():
+    analysis = compare(
+        tree({"prod.yaml": CLAIM}), tree({"prod.yaml": EDITED}), Options(), "render", rendered=True
+    )
+    (finding,) = analysis.findings
+    assert (finding.stack, finding.location, finding.excerpt, analysis.secret_lines) == (
+        "render",
+        None,
+        None,
+        {},
+    )
+    assert "head/prod.yaml:12" in finding.explanation[-1]
+    assert msgspec.json.decode(msgspec.json.encode(analysis), type=Analysis) == analysis
