@@ -38,6 +38,7 @@ class Row(Struct, frozen=True):
     versions: Text  # empty where every catalog agrees
     note: Text
     source: str
+    history: dict[str, Verdict] = {}
 
 
 class Description(Struct, frozen=True):
@@ -45,6 +46,7 @@ class Description(Struct, frozen=True):
     summary: tuple[Text, ...]
     rows: tuple[Row, ...] = ()
     notes: tuple[Text, ...] = ()
+    found: bool = True  # false where the type is known and the field is not
 
 
 def describe(
@@ -62,7 +64,7 @@ def describe(
     history = lookup(type, path, None, folders).history
     answer = lookup(type, path, version or max(history, key=order, default=None), folders)
     if answer.field is None:
-        return Description(f"{type}.{path}", _no_such_field(type, path, [*history], folders), notes=notes)
+        return Description(f"{type}.{path}", _no_such_field(type, path, [*history], folders), (), notes, False)
     subject, row = f"{type}.{answer.field.path}", _row(answer.field.path, answer)
     inside = [each for each in fields(type, answer.version, folders) if each.startswith(f"{row.path}.")]
     rows = [row] * (not answer.field.is_fixed) + _rows(
@@ -131,7 +133,7 @@ def _row(path: str, answer: Answer) -> Row:
         effect = say("may force replacement: the catalogs on either side of this version disagree")
     else:
         effect = (_effect(answer.used[-1]),)
-    return Row(path, answer.verdict, effect, _versions(answer), answer.note, answer.source)
+    return Row(path, answer.verdict, effect, _versions(answer), answer.note, answer.source, answer.history)
 
 
 def _effect(behaviour: Behaviour) -> str:

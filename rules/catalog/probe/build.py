@@ -94,9 +94,9 @@ def _start(line: bytes, job: Job) -> Started:
 def _lines(command: list[str], job: Job, done: set[str]) -> Generator[bytes, None, None]:
     with (
         tempfile.TemporaryDirectory() as scratch,
-        # In a session of its own, so that Ctrl-C reaches only us.
+        # In a process group of its own, so that Ctrl-C reaches only us.
         subprocess.Popen(
-            command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, start_new_session=True
+            command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, process_group=0
         ) as worker,
     ):
         assert worker.stdin and worker.stdout

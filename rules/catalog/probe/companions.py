@@ -30,7 +30,7 @@ def switches(subject: Subject, path: Path) -> Choices:
 
 
 def suggested(subject: Subject, error: str, path: Path = ()) -> list[Choices]:
-    """What an error seems to ask for: a value that it quotes, a field that it names, or one field fewer."""
+    """What an error seems to ask for: one field fewer, a value or a field that it names, or another value."""
     words, near = words_in(error), _near(subject, path) if path else list(subject.nodes)
     named = {each: subject.samples.get(each, [1]) for each in near if each[-1] in words}
     without: list[Choices] = [{each: None} for each in subject.context if words.intersection(each)]
@@ -40,9 +40,16 @@ def suggested(subject: Subject, error: str, path: Path = ()) -> list[Choices]:
         for value in subject.samples.get(each, ())[1:]
         if isinstance(value, str) and value in words and not value.startswith("probe")
     ]
+    others: list[Choices] = [
+        {each: values[-1]}
+        for each in near
+        if isinstance((values := subject.samples.get(each, [None]))[0], str)
+        and values[0] in words
+        and not values[0].startswith("probe")
+    ]
     singles: list[Choices] = [{each: value} for each, values in named.items() for value in values[::-1][:3]]
     together: list[Choices] = [{each: values[-1] for each, values in named.items()}] if len(named) > 1 else []
-    return [*without, *quoted, *together, *singles][:MOST_SUGGESTIONS]
+    return [*without, *quoted, *together, *singles, *others][:MOST_SUGGESTIONS]
 
 
 def words_in(error: str) -> set[str]:

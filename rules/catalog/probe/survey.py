@@ -51,7 +51,7 @@ class _Survey:
         self._find_context()
         self._change_leaves()
         self._set_and_remove_leaves()
-        self._confirm_mixed()
+        self._confirm_alone()
         for depth in sorted({len(path) for path in self.nodes}):
             self._change_blocks(
                 [path for path, node in self.nodes.items() if node.nesting and len(path) == depth]
@@ -99,11 +99,16 @@ class _Survey:
         defaults = [path for path in optional if self.outcomes[path][SET] == NO_CHANGE]
         self._both_ways({path: (None, self.samples[path][0]) for path in defaults}, SET)
 
-    def _confirm_mixed(self) -> None:
-        """A field that replaces only one way may owe that to its siblings in the batch."""
-        mixed = [path for path in self.samples if {REPLACES, UPDATES} <= set(self.outcomes[path])]
-        self._both_ways({path: (self.samples[path][0], self.samples[path][1]) for path in mixed}, GROWN, True)
-        optional = [path for path in mixed if not self.nodes[path].required]
+    def _confirm_alone(self) -> None:
+        """Where siblings in the batch may have swayed it: a one-way field, or a required one that updates."""
+        doubtful = [path for path in self.samples if {REPLACES, UPDATES} <= set(self.outcomes[path])]
+        doubtful += [
+            path
+            for path in self.samples
+            if len(path) == 1 and self.nodes[path].required and self.outcomes[path][:SET] == [UPDATES] * 2
+        ]
+        self._both_ways({path: (self.samples[path][0], self.samples[path][1]) for path in doubtful}, GROWN, True)
+        optional = [path for path in doubtful if not self.nodes[path].required]
         self._both_ways({path: (None, self.samples[path][1]) for path in optional}, SET, True)
 
     def _change_blocks(self, paths: list[Path]) -> None:

@@ -78,7 +78,11 @@ class Trials:
             return planned.error
         forcing, constant = planned.forcing, frozenset[Path]()
         if not forcing.issubset(group):
-            constant = self._subject.change(before, before)[1].forcing
+            # Is it forced even with no change?
+            _, control = self._subject.change(before, before)
+            if control.error:
+                return control.error
+            constant = control.forcing
             forcing -= constant
         if masked := [path for path in group if any(_related(path, each) for each in constant)]:
             rest = [path for path in group if path not in masked]

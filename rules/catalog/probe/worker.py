@@ -5,6 +5,7 @@ import json
 import sys
 import tomllib
 from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import msgspec
@@ -16,7 +17,9 @@ from rules.catalog.probe.survey import survey
 from rules.errors import InputError
 
 
-def work(job: Job, done: set[str], scratch: Path) -> Iterator[object]:
+@contextmanager
+def started(job: Job, scratch: Path) -> Iterator[Plugin]:
+    """The job's provider, configured with dummy settings. Refuses to run outside the sandbox."""
     sandbox.enter()
     stub = sandbox.Stub()
     known = tomllib.loads(Path(__file__).with_name("providers.toml").read_text())
@@ -26,13 +29,17 @@ def work(job: Job, done: set[str], scratch: Path) -> Iterator[object]:
     settings, environment = json.loads(json.dumps([settings, environment]).replace("{stub}", stub.address))
     plugin = Plugin(Path(job.binary), settings, environment, scratch, stub)
     try:
-        types = [
-            type for type in plugin.types if any(fnmatch.fnmatch(type, glob) for glob in job.types or "*")
-        ]
-        yield Started(types, plugin.configuration_error)
-        yield from ((type, survey(plugin, type, job.depth)) for type in types if type not in done)
+        yield plugin
     finally:
         plugin.stop()
+
+
+def work(job: Job, done: set[str], scratch: Path) -> Iterator[object]:
+    with started(job, scratch) as plugin:
+        globs = job.types or ("*",)
+        types = [type for type in plugin.types if any(fnmatch.fnmatch(type, glob) for glob in globs)]
+        yield Started(types, plugin.configuration_error)
+        yield from ((type, survey(plugin, type, job.depth)) for type in types if type not in done)
 
 
 def report(line: object) -> None:
