@@ -1,0 +1,85 @@
+"""What `/accept` and `/whyreplace revoke` refer to, among the things that were on show."""
+
+from collections.abc import Iterable, Sequence
+
+from msgspec import Struct
+
+from bot.commands.parsing import as_reason, split_target
+from bot.report.addresses import resolve
+from bot.review.showing import place
+from bot.store.showings import Showing
+from rules.findings import Finding, Problem
+from rules.text import Text, join, listing, say
+
+
+class Selection(Struct, kw_only=True):
+    named: list[Finding] = []
+    implied: list[Finding] = []  # by `all`, by their root or by their thread
+    problems: list[Problem] = []
+    everything: bool = False
+    reason: str = ""
+    complaint: Text | None = None
+
+
+def select(showing: Showing, text: str, thread: str | None) -> Selection:
+    """`thread` is the place of the finding under which the command was written."""
+    target, reason = split_target(text)
+    if thread is not None:
+        # Here the text is a reason, unless it starts with an address: "all good" is not `all`.
+        looks_like_address = any(mark in target.rstrip(".") for mark in "./:")
+        selection = _by_name(showing, text) if looks_like_address else None
+        if selection and (not selection.complaint or "_" in target or ":" in target):
+            return selection
+        return _in_thread(showing, thread, as_reason(text))
+    if not target:
+        return Selection(complaint=say("Name a resource, or say `all`."))
+    if target.lower() == "all":
+        return Selection(implied=showing.analysis.findings, everything=True, reason=reason)
+    return _by_name(showing, text)
+
+
+def label(finding: Finding, showing: Showing) -> str:
+    several = len(showing.analysis.stacks) > 1
+    return f"{finding.stack}:{finding.address}" if several else finding.address
+
+
+def _by_name(showing: Showing, text: str) -> Selection:
+    analysis = showing.analysis
+    if waiver := _problems(analysis.problems, text):
+        return waiver
+    target, reason = split_target(text)
+    # A root that is only being created is no finding, but it stands for its followers all the same.
+    resolution = resolve(analysis, target)
+    if complaint := resolution.complaint:
+        if not resolution.names and analysis.problems:
+            subjects = list(dict.fromkeys(problem.subject for problem in analysis.problems))
+            complaint = join(
+                complaint, join(say("Without a whole plan: "), listing(subjects), say("."), by="")
+            )
+        return Selection(complaint=complaint)
+    roots = [(finding.stack, finding.address) for finding in resolution.findings]
+    roots += [(stack, address) for stack, address, _ in resolution.kept]
+    return Selection(named=resolution.findings, implied=_followers(analysis.findings, roots), reason=reason)
+
+
+def _problems(problems: Sequence[Problem], text: str) -> Selection | None:
+    """A subject may hold spaces, as a file's name can."""
+    target, reason = split_target(text)
+    spelt_out = [each.subject for each in problems if f"{text.strip()} ".startswith(f"{each.subject} ")]
+    if spelt_out:
+        target = max(spelt_out, key=len)
+        reason = as_reason(text.strip().removeprefix(target))
+    named = [problem for problem in problems if problem.subject == target]
+    return Selection(problems=named, reason=reason) if named else None
+
+
+def _followers(findings: Iterable[Finding], roots: Sequence[tuple[str, str]]) -> list[Finding]:
+    return [finding for finding in findings if (finding.stack, finding.root) in roots]
+
+
+def _in_thread(showing: Showing, thread: str, reason: str) -> Selection:
+    findings = {place(finding): finding for finding in showing.analysis.findings}
+    members = [findings[each] for each in showing.threads.get(thread, [thread]) if each in findings]
+    if not members:
+        return Selection(complaint=say("The finding of this thread is gone."))
+    return Selection(named=members[:1], implied=members[1:], reason=reason)

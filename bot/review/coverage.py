@@ -1,0 +1,151 @@
+"""Whether every plan has arrived: what to wait for, and what is missing for good."""
+
+import posixpath
+from datetime import datetime, timedelta
+
+from msgspec import Struct
+
+from bot.github.models import WorkflowRun
+from bot.review.runs import Runs, file_of, is_active, name_of
+from rules.findings import Problem
+from rules.stacks.survey import Affected
+from rules.text import Text, join, listing, say
+
+LONGEST_RUN = timedelta(hours=6)  # GitHub's own limit for a job
+POLL = timedelta(minutes=5)  # in case the event that ends the wait is lost
+
+
+class Situation(Struct, kw_only=True):
+    runs: Runs
+    missing: list[Affected]  # affected stacks without a plan
+    planners: set[str]  # the workflow files that this change should wait for
+    expects_run: bool  # infrastructure changed, though perhaps in no stack
+    has_unplaced_plan: bool = False
+    opened_at: datetime | None = None
+    since: datetime  # when the commit was first seen
+    wait: timedelta  # for a run to start
+    deadline: datetime | None = None  # a merge group's, when all waiting ends
+    now: datetime
+
+
+class Coverage(Struct, kw_only=True):
+    waiting: list[Text] = []
+    problems: list[Problem] = []
+    look_again_at: datetime | None = None
+
+
+def cover(it: Situation) -> Coverage:
+    # While a plan is missing, any run may bring it. After that only those that are known to make plans.
+    running = [
+        run for run in it.runs.current if is_active(run) and (it.missing or file_of(run) in it.planners)
+    ]
+    if awaited := [run for run in running if it.now < _patience_ends(run, it)]:
+        ends = min(_patience_ends(run, it) for run in awaited)
+        return Coverage(waiting=_waiting_for_runs(awaited, it), look_again_at=min(ends, it.now + POLL))
+    stale = [run for run in it.runs.stale if file_of(run) in it.planners]
+    ran = any(not it.opened_at or run.created_at >= it.opened_at for run in it.runs.current)
+    start_by = min(it.since + it.wait, it.deadline or it.since + it.wait)
+    retargeted = any(not it.opened_at or run.created_at >= it.opened_at for run in stale)
+    unstarted = (it.missing or stale or (it.expects_run and not it.runs.current)) and not (ran or retargeted)
+    if unstarted and it.now < start_by:
+        return Coverage(waiting=[_waiting_for_start(it)], look_again_at=min(start_by, it.now + POLL))
+    if it.missing:
+        why = _why_missing(it, running, stale)
+        return Coverage(problems=[_missing(stack, why) for stack in it.missing])
+    return Coverage(problems=[*map(_unfinished, running), *map(_stale, stale)])
+
+
+def first_plan(unclaimed: list[str]) -> list[Affected]:
+    """In a repository that has never had a plan, Terraform files outside any stack still need one."""
+    folder = posixpath.commonpath([posixpath.dirname(path) for path in unclaimed]) or "."
+    return [Affected(folder, folder, unclaimed[0])]
+
+
+def _patience_ends(run: WorkflowRun, it: Situation) -> datetime:
+    if run.status == "waiting":  # for someone to approve a deployment, which may be never
+        end = run.updated_at + it.wait
+    else:
+        end = (run.run_started_at or run.created_at) + LONGEST_RUN
+    return min(end, it.deadline or end)
+
+
+def _names(runs: list[WorkflowRun]) -> Text:
+    return listing(sorted({name_of(run) for run in runs}))
+
+
+def _plans_of(missing: list[Affected]) -> Text:
+    return join(
+        say("the plan of" if len(missing) == 1 else "the plans of"), listing([each.name for each in missing])
+    )
+
+
+def _waiting_for_runs(runs: list[WorkflowRun], it: Situation) -> list[Text]:
+    if it.missing:
+        return [
+            join(
+                say("Waiting for "),
+                _plans_of(it.missing),
+                say(". Still running: "),
+                _names(runs),
+                say("."),
+                by="",
+            )
+        ]
+    return [join(say("Waiting for "), _names(runs), say(", which may still upload a plan."), by="")]
+
+
+def _waiting_for_start(it: Situation) -> Text:
+    if it.missing:
+        return join(
+            say("Waiting for "), _plans_of(it.missing), say(". No workflow run has started yet."), by=""
+        )
+    return say("Waiting for a workflow run to start, because infrastructure files changed.")
+
+
+def _missing(stack: Affected, why: Text) -> Problem:
+    what = say("{} has no plan, and the edit to {} affects it.", stack.name, stack.because)
+    return Problem("missing", stack.name, join(what, why))
+
+
+def _why_missing(it: Situation, running: list[WorkflowRun], stale: list[WorkflowRun]) -> Text:
+    ended = [run for run in it.runs.current if run.conclusion not in (None, "skipped")]
+    ended = [run for run in ended if file_of(run) in it.planners] or ended
+    if it.has_unplaced_plan:
+        return say(
+            "A plan arrived whose folder is not clear. Settle it with `stacks[].plans` in the config file."
+        )
+    if running:
+        return join(_names(running), say("did not finish in time."))
+    if stale:
+        return _stale(stale[0]).message
+    if held := [run for run in ended if run.conclusion == "action_required"]:
+        return join(_names(held), say("has not run: a maintainer must approve it first."))
+    if failed := [run for run in ended if run.conclusion != "success"]:
+        return join(
+            _names(failed), say("failed or was cancelled before uploading one. Mend it and run it again.")
+        )
+    if ended:
+        advice = "ended without uploading one. Upload the output of `terraform show -json` as an artifact."
+        return join(_names(ended), say(advice))
+    if it.deadline:
+        return say("No workflow ran for the merge queue. Add `merge_group` to the planning workflow's `on:`.")
+    return say(
+        "No workflow run started. A merge conflict, a `paths` filter or `[skip ci]` can be why: "
+        "mend that and push again."
+    )
+
+
+def _unfinished(run: WorkflowRun) -> Problem:
+    state = "is waiting for approval" if run.status == "waiting" else "did not finish in time"
+    return Problem(
+        "missing", name_of(run), join(say("{}", name_of(run)), (state,), say("and may hold back a plan."))
+    )
+
+
+def _stale(run: WorkflowRun) -> Problem:
+    message = say(
+        "{} ran against another base branch, or for another pull request. A re-run would do the same: "
+        "push a commit, or close and reopen this pull request.",
+        name_of(run),
+    )
+    return Problem("stale", name_of(run), message)

@@ -1,0 +1,64 @@
+"""The App's own comments on a pull request. Each starts with a hidden marker that says what it is."""
+
+from collections.abc import Sequence
+from typing import TypeVar
+
+from bot.github.errors import NotFound
+from bot.github.models import Comment, Post, ReviewComment
+from bot.review.scope import Scope
+
+Kind = TypeVar("Kind", bound=Post)
+
+
+def marker(name: str) -> str:
+    return f"<!-- whyreplace {name} -->"
+
+
+def marked(mark: str, body: str) -> str:
+    return f"{mark}\n{body}"
+
+
+def same_text(one: str, other: str) -> bool:
+    return one.strip() == other.strip()  # GitHub trims what it stores
+
+
+class Posts:
+    """Each list is fetched once in a job, and only if it is needed."""
+
+    def __init__(self, scope: Scope, number: int) -> None:
+        self.scope, self.number = scope, number
+        self._comments: list[Comment] | None = None
+        self._inline: list[ReviewComment] | None = None
+
+    async def comments(self) -> list[Comment]:
+        if self._comments is None:
+            self._comments = await self._ours(await self.scope.api.comments(self.number))
+        return self._comments
+
+    async def inline(self, *, afresh: bool = False) -> list[ReviewComment]:
+        if self._inline is None or afresh:
+            self._inline = await self._ours(await self.scope.api.review_comments(self.number))
+        return self._inline
+
+    async def keep(self, name: str, body: str, *, create: bool) -> bool:
+        """Makes the one comment of that name say `body`. Returns whether there is such a comment."""
+        api, mark = self.scope.api, marker(name)
+        body = marked(mark, body)
+        found = [comment for comment in await self.comments() if comment.body.startswith(mark)]
+        for extra in found[1:]:  # left by a replica that was taken for dead
+            await api.delete_comment(extra.id)
+        if found:
+            try:
+                if not same_text(found[0].body, body):
+                    await api.edit_comment(found[0].id, body)
+            except NotFound:
+                found = []
+        if create and not found:
+            await api.create_comment(self.number, body, mark)
+        return create or bool(found)
+
+    async def _ours(self, posts: Sequence[Kind]) -> list[Kind]:
+        """Anyone can write a marker, so the author counts too."""
+        candidates = [post for post in posts if post.body.startswith("<!-- whyreplace ")]
+        login = await self.scope.services.github.login() if candidates else ""
+        return [post for post in candidates if post.user and post.user.login == login]

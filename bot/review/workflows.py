@@ -1,0 +1,68 @@
+"""Which workflows make plans, and which of their jobs ended without one."""
+
+import re
+from collections.abc import Iterable, Sequence
+
+from bot.github.git import Snapshot
+from bot.github.models import WorkflowJob
+
+WORKFLOW = re.compile(r"\.github/workflows/[^/]+\.ya?ml")
+LARGEST_WORKFLOW = 500_000
+PLANS = re.compile(rb"\b(?:terraform|tofu|terragrunt|terramate)\b[^\n]*\bplan\b")
+PACKS = re.compile(rb"whyreplace(?: pack|/deploy/action)")
+CALLS = re.compile(rb"uses:\s*['\"]?\./(\.github/workflows/[^\s'\"]+)")
+DEAD = ("failure", "cancelled", "timed_out")
+
+
+async def read_workflows(tree: Snapshot) -> dict[str, bytes]:
+    paths = [path for path in tree.blobs if WORKFLOW.fullmatch(path) and tree.sizes[path] <= LARGEST_WORKFLOW]
+    return await tree.read(paths)
+
+
+def with_called(path: str, files: dict[str, bytes]) -> list[str]:
+    """A workflow's file, and the reusable workflows that it calls."""
+    paths = [path]
+    for each in paths:
+        called = (name.decode(errors="replace") for name in CALLS.findall(files.get(each, b"")))
+        paths += [name for name in dict.fromkeys(called) if name not in paths]
+    return paths
+
+
+def planning_workflows(files: dict[str, bytes]) -> set[str]:
+    """Those that look as if they upload a plan. The others are known once they have done so."""
+    texts = {path: b"\n".join(files.get(each, b"") for each in with_called(path, files)) for path in files}
+    return {
+        path
+        for path, text in texts.items()
+        if PACKS.search(text) or (b"upload-artifact" in text and PLANS.search(text))
+    }
+
+
+def died_early(jobs: Sequence[WorkflowJob], accounted_for: Iterable[str]) -> list[WorkflowJob]:
+    """The planning jobs that failed and match none of the names of plans and stacks accounted for.
+
+    GitHub does not say which job uploaded an artifact. A job is matched by the words that set its name
+    apart from the other planning jobs', as `prod` does in `plan (prod)`.
+    """
+    planning = [job for job in jobs if job.conclusion != "skipped" and _may_plan(job)]
+    common = set.intersection(*(_words(job.name) for job in planning)) if planning else set()
+    names = [_words(name) for name in accounted_for]
+
+    def is_accounted_for(job: WorkflowJob) -> bool:
+        own = _words(job.name) - common
+        return any(own <= name for name in names) and (bool(own) or len(planning) == 1)
+
+    return [job for job in planning if job.conclusion in DEAD and not is_accounted_for(job)]
+
+
+def _may_plan(job: WorkflowJob) -> bool:
+    words = _words(" ".join([job.name, *(step.name for step in job.steps)]))
+    uses_tool = bool(words & {"terraform", "tofu", "opentofu", "terragrunt"})
+    if not job.steps:  # it never got a runner
+        return "plan" in words or uses_tool or "(" in job.name
+    applies = "apply" in _words(job.name) and "plan" not in _words(job.name)
+    return not applies and (bool(words & {"plan", "whyreplace"}) or (uses_tool and "upload" in words))
+
+
+def _words(text: str) -> set[str]:
+    return set(re.findall(r"[^\W_]+", text.lower()))

@@ -1,0 +1,73 @@
+"""What is remembered about a pull request between jobs. Only its own job writes it."""
+
+from datetime import datetime
+
+import msgspec
+import sqlalchemy as sa
+from msgspec import Struct
+
+from bot.github.models import CheckContent
+from bot.store.columns import Document, repository_key
+from bot.store.database import UtcDateTime, insert, metadata, now
+from bot.store.repositories import KnownStack
+
+pulls = sa.Table(
+    "pulls",
+    metadata,
+    repository_key(),
+    sa.Column("number", sa.Integer, primary_key=True, autoincrement=False),
+    sa.Column("head", sa.Text, nullable=False),
+    sa.Column("closed_at", UtcDateTime),
+    sa.Column("state", Document, nullable=False),
+    sa.Index("pulls_by_head", "repository_id", "head"),
+)
+
+
+class PullState(Struct, kw_only=True):
+    number: int
+    head: str
+    base_ref: str
+    head_seen_at: datetime  # by GitHub's clock; the wait for a run counts from here
+    closed: bool = False
+    advisory: bool = False
+
+    check: CheckContent | None = None  # what this pull request wants its commit's check to say
+    recheck: str = ""  # the last request to look again, which gets a check run of its own
+    shown_by_check: int | None = None  # a showing that no comment displays
+    twins: list[int] = []  # other open pull requests with the same head
+
+    # Set before the first post of each kind, so that a job that is killed looks before it posts again.
+    commented: bool = False
+    commented_inline: bool = False
+    threads: dict[int, str] = {}  # an inline comment's id -> the place of its finding
+    rejected_review: str = ""
+
+    # What a merge changes for the other pull requests.
+    edits_policy: bool = False
+    planned_stacks: list[KnownStack] = []
+    retired_stacks: list[KnownStack] = []
+
+
+def load(connection: sa.Connection, repository_id: int, number: int) -> PullState | None:
+    return next(iter(_states(connection, repository_id=repository_id, number=number)), None)
+
+
+def open_at(connection: sa.Connection, repository_id: int, commit: str) -> list[PullState]:
+    return _states(connection, repository_id=repository_id, head=commit, closed_at=None)
+
+
+def open_against(connection: sa.Connection, repository_id: int, base_ref: str) -> list[int]:
+    states = _states(connection, repository_id=repository_id, closed_at=None)
+    return [state.number for state in states if state.base_ref == base_ref]
+
+
+def save(connection: sa.Connection, repository_id: int, state: PullState) -> None:
+    values = {"head": state.head, "closed_at": now() if state.closed else None, "state": state}
+    row = insert(connection, pulls).values(repository_id=repository_id, number=state.number, **values)
+    changed = {name: row.excluded[name] for name in values}
+    connection.execute(row.on_conflict_do_update(index_elements=["repository_id", "number"], set_=changed))
+
+
+def _states(connection: sa.Connection, **conditions: object) -> list[PullState]:
+    query = sa.select(pulls.c.state).filter_by(**conditions).order_by(pulls.c.number)
+    return [msgspec.json.decode(state, type=PullState) for state in connection.scalars(query)]

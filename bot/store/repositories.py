@@ -1,0 +1,69 @@
+"""The repositories that have data here, and the stacks and workflows that have brought plans in each."""
+
+from collections.abc import Iterable
+from typing import Literal
+
+import sqlalchemy as sa
+
+from bot.store.columns import OutsideText, repository_key
+from bot.store.database import insert, metadata
+
+KnownStack = tuple[str, str]  # a name and a folder
+Product = Literal["plans", "manifests"]
+
+repositories = sa.Table(
+    "repositories",
+    metadata,
+    repository_key(),
+    sa.Column("installation", sa.BigInteger, nullable=False),
+    sa.Column("name", sa.Text, nullable=False),
+)
+stacks = sa.Table(
+    "stacks",
+    metadata,
+    repository_key(),
+    sa.Column("name", OutsideText, primary_key=True),
+    sa.Column("folder", OutsideText, primary_key=True),
+)
+workflows = sa.Table(
+    "workflows",
+    metadata,
+    repository_key(),
+    sa.Column("path", OutsideText, primary_key=True),
+    sa.Column("product", sa.Text, primary_key=True),
+)
+
+
+def register(connection: sa.Connection, repository_id: int, installation: int, name: str) -> None:
+    values = {"installation": installation, "name": name}
+    row = insert(connection, repositories).values(repository_id=repository_id, **values)
+    connection.execute(row.on_conflict_do_update(index_elements=["repository_id"], set_=values))
+
+
+def known_stacks(connection: sa.Connection, repository_id: int) -> list[KnownStack]:
+    query = sa.select(stacks.c.name, stacks.c.folder).where(stacks.c.repository_id == repository_id)
+    return sorted((name, folder) for name, folder in connection.execute(query))
+
+
+def learn_stacks(connection: sa.Connection, repository_id: int, learnt: Iterable[KnownStack]) -> None:
+    for name, folder in sorted(learnt):
+        row = insert(connection, stacks).values(repository_id=repository_id, name=name, folder=folder)
+        connection.execute(row.on_conflict_do_nothing())
+
+
+def forget_stacks(connection: sa.Connection, repository_id: int, gone: Iterable[KnownStack]) -> None:
+    for name, folder in sorted(gone):
+        connection.execute(stacks.delete().filter_by(repository_id=repository_id, name=name, folder=folder))
+
+
+def known_workflows(connection: sa.Connection, repository_id: int) -> set[tuple[str, Product]]:
+    query = sa.select(workflows.c.path, workflows.c.product).where(workflows.c.repository_id == repository_id)
+    return {(path, product) for path, product in connection.execute(query)}
+
+
+def learn_workflows(
+    connection: sa.Connection, repository_id: int, learnt: Iterable[tuple[str, Product]]
+) -> None:
+    for path, product in sorted(learnt):
+        row = insert(connection, workflows).values(repository_id=repository_id, path=path, product=product)
+        connection.execute(row.on_conflict_do_nothing())
