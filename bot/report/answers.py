@@ -5,7 +5,7 @@ from difflib import get_close_matches
 
 from bot.policy.verdict import Ruling, Verdict
 from bot.report import topics, trouble
-from bot.report.addresses import Resolution, resolve
+from bot.report.addresses import LONGEST_QUERY, Resolution, resolve
 from bot.report.context import Context
 from bot.report.document import (
     Code,
@@ -25,6 +25,7 @@ from bot.report.markdown import render
 from bot.report.reasoning import reasoning
 from bot.report.stacks import are_several
 from rules.addresses import without_keys
+from rules.catalog.describe import describe, suggest
 from rules.causes import CAUSES
 from rules.findings import Analysis, Finding
 from rules.text import Text, join, listing, say
@@ -56,7 +57,7 @@ def look_up(
     verdict: Verdict | None, query: str, context: Context, catalog_folders: Sequence[str] = ()
 ) -> tuple[Document, Text | None]:
     """The answer, or else what is wrong with the query."""
-    query = query.strip().strip("`")
+    query = query.strip().strip("`")[:LONGEST_QUERY]
     if query in CAUSES:
         return topics.cause(CAUSES[query]), None
     if query in ("", "all"):
@@ -70,21 +71,22 @@ def look_up(
         if not _is_one_resource(resolution):
             return [], resolution.complaint
         return _findings(verdict, resolution.findings, context) + _kept(resolution), None
-    if field := topics.field(query, catalog_folders):
-        return field, None
-    near = [
-        *get_close_matches(query[:100], CAUSES, n=2, cutoff=0.7),
-        *topics.near_fields(query, catalog_folders),
-    ]
-    return [], _unknown(query, [*resolution.nearest, *near], has_result=verdict is not None)
+    description = describe(query, folders=catalog_folders)
+    if description and description.found:
+        return topics.field(description), None
+    nearest = resolution.nearest + get_close_matches(query, CAUSES, n=2, cutoff=0.7)
+    if description:
+        return [], _unknown(query, verdict, nearest, *description.summary[1:])
+    return [], _unknown(query, verdict, nearest + suggest(query, catalog_folders))
 
 
-def _unknown(query: str, nearest: list[str], *, has_result: bool) -> Text:
-    if has_result:
+def _unknown(query: str, verdict: Verdict | None, nearest: list[str], *more: Text) -> Text:
+    if verdict:
         unknown = say("{} is not a resource here, a cause or a catalogued field.", query)
     else:
         unknown = say("{} is not a cause or a catalogued field, and there is no plan to look in.", query)
-    return join(unknown, join(say("Nearest: "), listing(nearest, 6), say("."), by="")) if nearest else unknown
+    offer = join(say("Nearest: "), listing(nearest, 6), say("."), by="") if nearest else say("")
+    return join(unknown, offer, *more)
 
 
 def _is_one_resource(resolution: Resolution) -> bool:

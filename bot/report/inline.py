@@ -35,7 +35,7 @@ def inline_comments(
     # Without links to the commit, a push that changes nothing here leaves the body as it is.
     context = Context(commands=context.commands)
     with_stack = are_several(verdict)
-    comments = []
+    comments: list[InlineComment] = []
     for entry in entries(verdict.rulings):
         if entry.standing == ALLOWED or len(comments) >= most:
             break
