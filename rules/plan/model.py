@@ -1,12 +1,20 @@
 """One shape for every plan format. Secrets are sealed before anything else sees a value."""
 
+from collections.abc import Callable, Collection, Mapping
 from typing import Any, Literal
+
+from msgspec import Struct, field
+
+from rules.findings import Problem
+from rules.secrets import Secrets
+from rules.text import Text
 
 # JSON data in which a value that is not known until apply is UNKNOWN, and each secret, or secret part of
 # a string, is a token from rules.secrets. Equal secrets give equal tokens.
 Value = Any
 ValuePath = tuple[str | int, ...]
 ChangeAction = Literal["no-op", "create", "read", "update", "delete", "replace", "forget", "unknown"]
+Format = Literal["json", "packed", "text", "stream"]
 
 
 class _Unknown:
@@ -17,8 +25,41 @@ class _Unknown:
 UNKNOWN = _Unknown()
 
 
-class Change:
-    """What a plan does to one resource instance. Values are decoded and sealed on first use."""
+def value_at(value: Value, path: ValuePath) -> Value:
+    """None where there is nothing. Everything inside an unknown value is unknown."""
+    for step in path:
+        if isinstance(value, dict):
+            value = value.get(step)
+        elif isinstance(value, list) and isinstance(step, int) and 0 <= step < len(value):
+            value = value[step]
+        else:
+            return UNKNOWN if value is UNKNOWN else None
+    return value
+
+
+class Values:
+    """An object's sealed attributes."""
+
+    __slots__ = ("_sealed",)
+
+    def __init__(self, sealed: dict[str, Value]) -> None:
+        self._sealed = sealed
+
+    def get(self, name: str) -> Value:
+        return self._sealed.get(name)
+
+    def among(self, names: Collection[str]) -> dict[str, Value]:
+        return {name: value for name, value in self._sealed.items() if name in names}
+
+    def all(self) -> dict[str, Value]:
+        return self._sealed
+
+
+NO_VALUES = Values({})
+
+
+class Change(Struct, eq=False, gc=False):
+    """What a plan does to one resource instance."""
 
     address: str
     module: str  # the module instance's address; "" for the root
@@ -28,60 +69,81 @@ class Change:
     key: str | int | None
     provider: str
     action: ChangeAction  # create plus forget is "forget"
-    create_first: bool | None  # for a replacement; None where the format does not say
-    reason: str | None  # in the spelling of `action_reason`, whatever the format
-    deposed: str | None
-    previous_address: str | None
-    importing: bool
-    import_id: str | None
-    replace_paths: tuple[ValuePath, ...]
+    create_first: bool | None = None  # for a replacement; None where the format does not say
+    reason: str | None = None  # in the spelling of `action_reason`, whatever the format
+    deposed: str | None = None
+    previous_address: str | None = None
+    replace_paths: tuple[ValuePath, ...] = ()
+    old: Values = NO_VALUES
+    new: Values = NO_VALUES
+    importing: bool = False
+    import_id: str | None = None
 
     @property
     def before(self) -> dict[str, Value]:
         """Empty where there is no object, or the format has no values."""
-        raise NotImplementedError
+        return self.old.all()
 
     @property
     def after(self) -> dict[str, Value]:
-        raise NotImplementedError
+        return self.new.all()
 
     def before_at(self, path: ValuePath) -> Value:
         """One value, or None, without sealing the rest."""
-        raise NotImplementedError
+        return value_at(self.old.get(str(path[0])), path[1:]) if path else self.before
 
     def after_at(self, path: ValuePath) -> Value:
-        raise NotImplementedError
+        return value_at(self.new.get(str(path[0])), path[1:]) if path else self.after
+
+    def before_among(self, names: Collection[str]) -> dict[str, Value]:
+        return self.old.among(names)
 
 
-class StoredObject:
+class StoredObject(Struct, eq=False, gc=False):
     """A resource or data source in the prior state."""
 
     address: str
-    values: dict[str, Value]
-    depends_on: tuple[str, ...]
+    attributes: Values
+    depends_on: tuple[str, ...] = ()
+
+    @property
+    def values(self) -> dict[str, Value]:
+        return self.attributes.all()
 
 
-class Plan:
+class Plan(Struct, kw_only=True, eq=False, dict=True):
     origin: str  # "artifact/folder/plan.json"
-    format: Literal["json", "packed", "text", "stream"]
-    changes: list[Change]  # no-ops and deferred reads included, where the format lists them
-    drift: dict[str, Change]
-    configuration: dict[str, Value]  # `configuration.root_module`, sealed; empty where there is none
-    variables: dict[str, Value]  # the root module's
-    relevant_attributes: list[tuple[str, ValuePath]]
-    errored: bool
-    errors: list[str]  # the diagnostics' summaries, where the format has them
-    problems: list[Any]  # list[Problem]: failed, partial, cut off, an action that we do not know
-    planned_at: str | None
-    signature: str
-    secrets: Any  # rules.secrets.Secrets
-    comparable: bool  # whether a secret's token is the same in the next plan
+    format: Format
+    secrets: Secrets
+    changes: list[Change] = []  # no-ops and deferred reads included, where the format lists them
+    drift: dict[str, Change] = {}
+    configuration: dict[str, Value] = {}  # `configuration.root_module`, sealed; empty where there is none
+    variables: dict[str, Value] = {}  # the root module's
+    sensitive_variables: set[str] = set()
+    relevant_attributes: list[tuple[str, ValuePath]] = []
+    errored: bool = False
+    errors: list[str] = []  # the diagnostics' summaries, where the format has them
+    problems: list[Problem] = []  # failed, partial, cut off, an action that we do not know
+    notes: list[Text] = []
+    planned_at: str | None = None
+    terraform_version: str = ""
+    comparable: bool = True  # whether a secret's token is the same in the next plan
+    # Lists the prior state. Readers cache it, and do the work on first use.
+    stored_objects: Callable[[], Mapping[str, StoredObject]] = field(default_factory=lambda: dict)
     # What `pack` records:
-    stack: str | None
-    commit: str | None
-    provider_versions: dict[str, str]  # "hashicorp/aws" -> "6.46.0"
-    module_versions: dict[str, str]  # "vpc.subnets", as in modules.json -> "5.1.0"
+    stack: str | None = None
+    commit: str | None = None
+    provider_versions: dict[str, str] = {}  # "hashicorp/aws" -> "6.46.0"
+    module_versions: dict[str, str] = {}  # "vpc.subnets", as in modules.json -> "5.1.0"
 
     def stored(self, address: str) -> StoredObject | None:
-        """The prior state is decoded on first use."""
-        raise NotImplementedError
+        return self.stored_objects().get(address)
+
+    @property
+    def signature(self) -> str:
+        """Equal for one plan in any format: only what the poorest format shows goes in."""
+        acts = ("create", "update", "delete", "replace")
+        lines = sorted(
+            f"{change.address} {change.action}" for change in self.changes if change.action in acts
+        )
+        return self.secrets.digest("\n".join(lines))

@@ -1,0 +1,113 @@
+"""The parts of `show -json` that are read. `Raw` parts are only skipped over until they are needed."""
+
+from typing import Any
+
+from msgspec import Raw, Struct
+
+NULL = Raw(b"null")
+
+
+class Importing(Struct, gc=False):
+    id: str | None = None
+
+
+class Diff(Struct, gc=False):
+    actions: tuple[str, ...] = ()
+    before: Raw = NULL
+    after: Raw = NULL
+    after_unknown: Raw = NULL
+    before_sensitive: Raw = NULL
+    after_sensitive: Raw = NULL
+    replace_paths: tuple[tuple[Any, ...], ...] | None = None
+    importing: Importing | None = None
+
+
+class ResourceChange(Struct, gc=False):
+    address: str
+    change: Diff
+    module_address: str | None = None
+    mode: str = "managed"
+    type: str = ""
+    name: str = ""
+    index: str | int | None = None
+    provider_name: str = ""
+    action_reason: str | None = None
+    deposed: str | None = None
+    previous_address: str | None = None
+
+
+class Resource(Struct, gc=False):
+    address: str = ""
+    type: str = ""
+    index: str | int | None = None
+    values: Raw = NULL
+    sensitive_values: Raw = NULL
+    depends_on: tuple[str, ...] | None = None
+    deposed_key: str | None = None
+
+
+class Module(Struct, gc=False):
+    address: str = ""
+    resources: list[Resource] | None = None
+    child_modules: "list[Module] | None" = None
+
+
+class Output(Struct, gc=False):
+    sensitive: bool = False
+    value: Raw = NULL
+
+
+class StateValues(Struct):
+    root_module: Module | None = None
+    outputs: dict[str, Output] | None = None
+
+
+class State(Struct):
+    values: StateValues | None = None
+
+
+class Variable(Struct):
+    value: Any = None
+
+
+class Configuration(Struct):
+    provider_config: dict[str, Any] | None = None
+    root_module: dict[str, Any] | None = None
+
+
+class Relevant(Struct, gc=False):
+    resource: str
+    attribute: tuple[Any, ...] | None = None
+
+
+class Deferred(Struct):
+    resource_change: ResourceChange
+
+
+class Document(Struct):
+    format_version: Any = None
+    plan_format_version: Any = None  # HCP Terraform's redacted plan
+    terraform_version: Any = None
+    planned_values: Raw = NULL
+    resource_changes: list[ResourceChange] | None = None
+    resource_drift: list[ResourceChange] | None = None
+    deferred_changes: list[Deferred] | None = None
+    output_changes: dict[str, Diff] | None = None
+    prior_state: State | None = None
+    configuration: Configuration | None = None
+    variables: dict[str, Variable] | None = None
+    relevant_attributes: list[Relevant] | None = None
+    timestamp: str | None = None
+    errored: bool | None = None
+    complete: bool | None = None
+    # What tells the files that are taken for plans:
+    values: Raw = NULL
+    lineage: Raw = NULL
+    encrypted_data: Raw = NULL
+    whyreplace_pack: Any = None
+
+    @property
+    def is_plan(self) -> bool:
+        versioned = self.format_version or self.plan_format_version
+        has_parts = self.planned_values != NULL or self.errored is not None or self.output_changes is not None
+        return self.resource_changes is not None or bool(versioned and (has_parts or self.configuration))

@@ -1,0 +1,114 @@
+"""`terraform show -json`, from 0.12 on, and OpenTofu's."""
+
+from functools import cache, partial
+
+from rules.addresses import keyed, within
+from rules.options import Options
+from rules.plan import problems
+from rules.plan.configuration import root_module, sealed_module, sensitive_variables
+from rules.plan.json_layout import Document, ResourceChange
+from rules.plan.json_values import JsonValues
+from rules.plan.marked import marked_values, stored_resources
+from rules.plan.model import Change, ChangeAction, Plan, StoredObject, ValuePath
+from rules.secrets import Secrets
+from rules.secrets.names import is_secret_type
+
+_ACTIONS: dict[tuple[str, ...], tuple[ChangeAction, bool | None]] = {
+    ("no-op",): ("no-op", None),
+    ("create",): ("create", None),
+    ("read",): ("read", None),
+    ("open",): ("read", None),
+    ("update",): ("update", None),
+    ("delete",): ("delete", None),
+    ("delete", "create"): ("replace", False),
+    ("create", "delete"): ("replace", True),
+    ("forget",): ("forget", None),
+    ("create", "forget"): ("forget", None),
+    ("forget", "create"): ("forget", None),
+}
+
+
+def read_document(document: Document, origin: str, options: Options) -> Plan:
+    secrets = Secrets(options, partial(marked_values, document))
+    root = root_module(document)
+    sensitive = secrets.sensitive_names = sensitive_variables(root)
+    drift = (_change(resource, secrets) for resource in document.resource_drift or ())
+    plan = Plan(
+        origin=origin,
+        format="json",
+        secrets=secrets,
+        changes=[_change(resource, secrets) for resource in document.resource_changes or ()],
+        drift={change.address: change for change in drift},
+        configuration=sealed_module(root, secrets),
+        variables={
+            name: secrets.seal(variable.value, "", (name,), name in sensitive)
+            for name, variable in (document.variables or {}).items()
+        },
+        sensitive_variables=sensitive,
+        relevant_attributes=[
+            (relevant.resource, _path(relevant.attribute or ()))
+            for relevant in document.relevant_attributes or ()
+        ],
+        errored=bool(document.errored),
+        planned_at=document.timestamp,
+        terraform_version=str(document.terraform_version or ""),
+        stored_objects=cache(partial(_stored_objects, document, secrets)),
+    )
+    if plan.errored:
+        plan.problems.append(problems.failed(origin, []))
+    elif document.complete is False or document.deferred_changes:
+        plan.problems.append(problems.partial(origin))
+    return plan
+
+
+def _change(resource: ResourceChange, secrets: Secrets) -> Change:
+    diff, type = resource.change, resource.type
+    action, create_first = _ACTIONS.get(diff.actions) or _new_action(diff.actions)
+    change = Change(
+        resource.address,
+        resource.module_address or "",
+        resource.mode,
+        type,
+        resource.name,
+        resource.index,
+        resource.provider_name,
+        action,
+        create_first,
+        resource.action_reason,
+        resource.deposed,
+        resource.previous_address,
+        tuple(map(_path, diff.replace_paths)) if diff.replace_paths else (),
+        JsonValues(secrets, type, diff.before, diff.before_sensitive),
+        JsonValues(secrets, type, diff.after, diff.after_sensitive, diff.after_unknown),
+    )
+    if diff.importing is not None:
+        change.importing = True
+        change.import_id = secrets.seal(diff.importing.id, marks=is_secret_type(type))
+    return change
+
+
+def _new_action(actions: tuple[str, ...]) -> tuple[ChangeAction, None]:
+    return "delete" if "delete" in actions else "unknown", None
+
+
+def _path(steps: tuple[object, ...]) -> ValuePath:
+    """A step into a set is the whole member. The path ends there, as it does for most providers."""
+    for at, step in enumerate(steps):
+        if not isinstance(step, str | int):
+            return _path(steps[:at])
+    return steps  # type: ignore[return-value]
+
+
+def _stored_objects(document: Document, secrets: Secrets) -> dict[str, StoredObject]:
+    state = document.prior_state and document.prior_state.values
+    objects = {}
+    for module, resource in stored_resources(state.root_module if state else None):
+        # Terraform 0.12 leaves the module and the key out of the address.
+        address = (
+            resource.address if resource.address.startswith(module) else within(module, resource.address)
+        )
+        address = address if address.endswith("]") else keyed(address, resource.index)
+        if not resource.deposed_key:
+            values = JsonValues(secrets, resource.type, resource.values, resource.sensitive_values)
+            objects[address] = StoredObject(address, values, resource.depends_on or ())
+    return objects

@@ -1,0 +1,183 @@
+"""Values that HCL, YAML, JSON, a shell or a connection string assigns to a secret's name."""
+
+import re
+from collections.abc import Callable, Iterator
+
+from rules.secrets.known import Span
+from rules.secrets.names import Kind, describes, is_identifier, kind_of, listed, secret_name
+
+_STRING = r'"(?:[^"\\\n$]|\\.|\$\{(?:[^{}"\n]|"[^"\n]*")*\}|\$)*+"'
+_ASSIGNMENT = re.compile(
+    r"""(?<![\w.-])(?P<name>[\w.-]++)(?:\\?["'])?\]?
+        (?P<sign>[ \t]*+(?:=>|:=|=(?!=))|(?<=["'])[ \t]*+:|[ \t]*+:(?=\s)|(?=[ \t]++\{))[ \t]*+""",
+    re.VERBOSE,
+)
+_FLAG = re.compile(r"""(?<!\S)--([\w-]+)[ \t]+(?!-)("[^"\n]*"|'[^'\n]*'|[^\s"']+)""")
+_DECLARATION = re.compile(r'^[ \t]*(?:variable|output)[ \t]+"?([\w-]+)"?[ \t]*(?=\{)', re.MULTILINE)
+_SENSITIVE = re.compile(r"\b(?:sensitive|ephemeral)\s*=\s*true")
+_PAIR = re.compile(
+    r"""\b(?:name|key)["']?[ \t]*[=:][ \t]*["']?([\w.\\/-]++)["']?[\s,]*+["']?value["']?[ \t]*([=:])[ \t]*"""
+)
+_PIECE = re.compile(
+    rf"""(?P<string>{_STRING})|(?P<heredoc><<-?[ ]?["']?(?P<end>\w+)["']?\r?\n)|(?P<comment>(?:\#|//)[^\n]*)
+        |(?P<open>[(\[{{])|(?P<close>[)\]}}])|(?P<stop>[,\n])|(?P<name>[\w.-]++)[ \t]*+[=:](?!=)""",
+    re.VERBOSE,
+)
+_KEY_END = re.compile(r"[ \t]*[=:](?!=)")
+_NOT_A_VALUE = re.compile(r"(?:file\w*\(|templatefile\(|get_env\(|[\w\])]\[|lookup\([\w.]+,\s*|[=!]=\s*)$")
+_INTERPOLATION = re.compile(r"""(?<!\$)\$\{(?:[^{}"\n]|"[^"\n]*")*\}""")
+_EXPRESSION = re.compile(r"""["(\[{]|<<|[\w:]+\(|(?:var|local|module|data|each|self|dependency)\.""")
+_REFERENCE = re.compile(
+    r"(?:true|false|null|~|[a-z0-9]+_\w+\.[\w-]+[.\[].*|\$\{.*\}|\$[A-Z_]+|\$\(.*|\(hidden\).*|\{\{.*)[,;]?"
+)
+_WORD = re.compile(r"""'[^'\n]*'|\\"(?:[^"\\]|\\[^"])*\\"|[^\s;"']+""")
+_QUERY_VALUE = re.compile(r"""[^\s&"']+""")
+_YAML_VALUE = re.compile(r"[ \t]*(?:- +)?(?:([\w.-]+)(?::[ \t]+|:$|=))?(.*)")
+_YAML_FIELDS = frozenset({"valueFrom", "secretKeyRef", "configMapKeyRef", "fieldRef", "optional"})
+
+Namer = Callable[[str], Kind]
+
+
+def assigned(text: str, kind_of: Namer = kind_of) -> Iterator[Span]:
+    covered = 0
+    for match in _ASSIGNMENT.finditer(text):
+        kind = kind_of(match["name"])
+        if kind is Kind.OPEN and match["name"].isupper() and match["sign"] == "=":
+            kind = Kind.SECRET if text.endswith("export ", 0, match.start()) else kind
+        if kind is not Kind.OPEN and match.start() >= covered:
+            spans = list(_value(text, match.start(), match.end(), match["sign"], kind))
+            covered = max((end for _, end in spans), default=covered)
+            yield from spans
+    if "value" in text:
+        for match in _PAIR.finditer(text):
+            if secret_name(match[1]):
+                start = text.rindex("value", 0, match.end())
+                yield from _value(text, start, match.end(), match[2], Kind.SECRET)
+    if "--" in text:
+        yield from (_unquoted(text, *flag.span(2)) for flag in _FLAG.finditer(text) if _is_secret_flag(flag))
+    for match in _DECLARATION.finditer(text) if "{" in text else ():
+        yield from _declared(text, match.end(), kind_of(match[1]))
+
+
+def _is_secret_flag(flag: re.Match[str]) -> bool:
+    return kind_of(flag[1]) is Kind.SECRET and not _REFERENCE.fullmatch(flag[2].strip('"'))
+
+
+def _declared(text: str, start: int, kind: Kind) -> Iterator[Span]:
+    """The default of a variable, or the value of an output, that is sensitive or has a secret's name."""
+    end = _expression_end(text, start)
+    kind = Kind.SECRET if _SENSITIVE.search(text, start, end) else kind
+    for match in _ASSIGNMENT.finditer(text, start, end) if kind is not Kind.OPEN else ():
+        if match["name"] in ("default", "value"):
+            yield from _value(text, match.start(), match.end(), match["sign"], kind)
+
+
+def _value(text: str, name_at: int, start: int, sign: str, kind: Kind) -> Iterator[Span]:
+    line_end = _line_end(text, start, most=4096)
+    rest = text[start:line_end].rstrip()
+    if sign.endswith(":") and re.fullmatch(r"(?:[|>][+\d-]*)?(?:\s*#.*)?", rest):
+        yield from _indented(text, name_at, line_end, is_text=rest.startswith(("|", ">")))
+    elif kind is Kind.ENVIRONMENT and not re.match(r"[\[{]|(?:merge|concat|tomap|jsonencode)\(", rest):
+        return
+    elif _EXPRESSION.match(rest) and not (sign == "=" and _closes_string(text, start)):
+        yield from _literals(text, start, is_block=not sign)
+    elif sign.endswith(":") and rest[:1] not in ("'", "\\"):
+        if rest and not _is_reference(rest):
+            yield start, start + len(rest.split(" #")[0].rstrip('",'))
+    else:
+        in_query = text[name_at - 1 : name_at] in ("?", "&")
+        word = (_QUERY_VALUE if in_query else _WORD).match(text, start)
+        if word and not _is_reference(word[0]):
+            yield _unquoted(text, *word.span())
+
+
+def _closes_string(text: str, start: int) -> bool:
+    """`"--password="` assigns nothing: the quote after the sign ends a string."""
+    return text[start] == '"' and text[start + 1 : start + 2] in ("", ",", ")", "]", "\n", "\r")
+
+
+def _is_reference(word: str) -> bool:
+    return bool(_REFERENCE.fullmatch(word)) or is_identifier(word)
+
+
+def _unquoted(text: str, start: int, end: int) -> Span:
+    width = 2 if text.startswith('\\"', start) else int(text[start] in "\"'")
+    return start + width, end - width
+
+
+def _line_end(text: str, start: int, most: int = 1 << 30) -> int:
+    end = text.find("\n", start, start + most)
+    return min(len(text), start + most) if end < 0 else end
+
+
+def _pieces(text: str, start: int) -> Iterator[tuple[str, int, int]]:
+    """The parts of the expression at `start`, up to its end. A heredoc is given as its body."""
+    depth = 0
+    while piece := _PIECE.search(text, start):
+        kind, start = piece.lastgroup or "", piece.end()
+        depth += (kind == "open") - (kind == "close")
+        if depth < 0 or (kind == "stop" and not depth):
+            return
+        if kind == "heredoc":
+            closing = re.compile(rf"^[ \t]*{piece['end']}\r?$", re.MULTILINE).search(text, start)
+            yield kind, start, closing.start() if closing else len(text)
+            start = closing.end() if closing else len(text)
+        else:
+            yield kind, *piece.span(kind)
+
+
+def _expression_end(text: str, start: int) -> int:
+    return max((end for _, _, end in _pieces(text, start)), default=start)
+
+
+def _literals(text: str, start: int, is_block: bool) -> Iterator[Span]:
+    """The strings in an expression, but for keys, file names and the fields that describe a secret."""
+    field, brackets = "", ""
+    for kind, begin, end in _pieces(text, start):
+        if kind == "open":
+            brackets += text[begin]
+        elif kind == "close":
+            brackets = brackets[:-1]
+        elif kind in ("name", "string") and _is_key(text, begin, end, brackets):
+            field = text[begin:end].strip('"')
+        elif kind in ("string", "heredoc") and not _is_beside(field, is_block and brackets == "{"):
+            if kind == "heredoc":
+                yield begin, end
+            elif not _NOT_A_VALUE.search(text, max(0, begin - 80), begin):
+                yield from _literal_parts(text, begin + 1, end - 1)
+
+
+def _is_key(text: str, begin: int, end: int, brackets: str) -> bool:
+    after_question = text[max(0, begin - 8) : begin].rstrip().endswith("?")
+    return brackets.endswith("{") and bool(_KEY_END.match(text, end)) and not after_question
+
+
+def _is_beside(field: str, in_block: bool) -> bool:
+    if not field or secret_name(field):
+        return False
+    return field not in listed("value_fields") if in_block else describes(field)
+
+
+def _literal_parts(text: str, start: int, end: int) -> Iterator[Span]:
+    if is_identifier(text[start:end]):
+        return
+    for interpolation in _INTERPOLATION.finditer(text, start, end):
+        yield start, interpolation.start()
+        start = interpolation.end()
+    yield start, end
+
+
+def _indented(text: str, name_at: int, at: int, is_text: bool) -> Iterator[Span]:
+    """The values in the YAML block under a key."""
+    column = name_at - text.rfind("\n", 0, name_at) - 1
+    while at < len(text):
+        start, at = at + 1, _line_end(text, at + 1)
+        line = text[start:at].rstrip()
+        indent = len(line) - len(line.lstrip())
+        if line and indent < column + (is_text or not line.lstrip().startswith("- ")):
+            return
+        entry = _YAML_VALUE.match(line)
+        if is_text:
+            yield start, at
+        elif entry and not (entry[1] and (entry[1] in _YAML_FIELDS or _is_beside(entry[1], False))):
+            yield start + entry.start(2), start + entry.end(2)

@@ -1,0 +1,114 @@
+"""Secrets that are known by value, and where they turn up in other text."""
+
+import json
+import re
+from base64 import b64decode, b64encode
+from collections.abc import Iterator
+from typing import Any
+from urllib.parse import quote
+
+Span = tuple[int, int]
+
+_PREFIX = 6
+_TRIVIAL = frozenset({"true", "false", "null", "none", "default", "enabled", "disabled", "latest"})
+_QUOTED_WORD = re.compile(r"""(?<=["'])[^"'\s]{4,7}(?=["'])""")
+_BASE64 = re.compile(r"(?:[A-Za-z0-9+/]{4}(?:\r?\n)?){2,}(?:[A-Za-z0-9+/]{2}==|[A-Za-z0-9+/]{3}=)?\s*")
+
+
+def decoded(text: str) -> str | None:
+    """The text that `text` is base64 of, if it is."""
+    if not _BASE64.fullmatch(text):
+        return None
+    try:
+        plain = b64decode(text).decode()
+    except ValueError:
+        return None
+    return plain if "".join(plain.split()).isprintable() and plain.strip() else None
+
+
+def parsed(text: str) -> Any:
+    """The object or array that `text` is JSON of, if it is."""
+    if text.lstrip()[:1] not in ("{", "["):
+        return None
+    try:
+        return json.loads(text)
+    except (ValueError, RecursionError):
+        return None
+
+
+def leaves(value: Any) -> Iterator[str]:
+    pending = [value]
+    while pending:
+        value = pending.pop()
+        if isinstance(value, dict | list):
+            pending.extend(value.values() if isinstance(value, dict) else value)
+        elif isinstance(value, str | int | float) and not isinstance(value, bool):
+            yield str(value)
+
+
+class Known:
+    def __init__(self) -> None:
+        self._seen: set[str] = set()
+        self._words: set[str] = set()  # too short to be told from ordinary text, unless they stand alone
+        self._by_prefix: dict[str, set[str]] = {}
+
+    def __bool__(self) -> bool:
+        return bool(self._seen)
+
+    def add(self, secret: str) -> None:
+        secret = secret.strip()
+        if len(secret) < 4 or secret in self._seen or secret.lower() in _TRIVIAL:
+            return
+        self._seen.add(secret)
+        if len(secret) < _PREFIX or (len(secret) < 8 and secret.isalpha() and secret.islower()):
+            self._words.add(secret)
+            return
+        for spelling in _spellings(secret):
+            self._by_prefix.setdefault(spelling[:_PREFIX], set()).add(spelling)
+        for part in _parts(secret):
+            self.add(part)
+
+    def spans(self, text: str) -> Iterator[Span]:
+        if text in self._words:
+            yield 0, len(text)
+        elif self._words:
+            yield from (word.span() for word in _QUOTED_WORD.finditer(text) if word[0] in self._words)
+        for start in self._starts(text):
+            for secret in self._by_prefix[text[start : start + _PREFIX]]:
+                if text.startswith(secret, start):
+                    yield start, start + len(secret)
+
+    def _starts(self, text: str) -> Iterator[int]:
+        """Search for each secret, or look up each position: whichever is less work."""
+        if len(self._by_prefix) > min(len(text), 200):
+            yield from (at for at in range(len(text)) if text[at : at + _PREFIX] in self._by_prefix)
+            return
+        for prefix in self._by_prefix:
+            at = -1
+            while (at := text.find(prefix, at + 1)) >= 0:
+                yield at
+
+
+def _spellings(secret: str) -> set[str]:
+    escaped = json.dumps(secret, ensure_ascii=False)[1:-1]
+    as_go_writes = escaped.replace("<", r"\u003c").replace(">", r"\u003e").replace("&", r"\u0026")
+    as_hcl = escaped.replace("${", "$${").replace("%{", "%%{")
+    content = secret.encode(errors="replace")
+    in_url = quote(content, safe="")
+    spellings = {secret, escaped, json.dumps(secret)[1:-1], as_go_writes, as_hcl, in_url}
+    spellings |= {in_url.replace("%20", "+"), b64encode(content).decode()}
+    # Inside longer base64, the whole groups of three bytes are spelled one of three ways.
+    for skip in range(3):
+        if whole := content[skip : skip + (len(content) - skip) // 3 * 3 * (len(content) - skip >= 6)]:
+            spellings.add(b64encode(whole).decode())
+    return spellings
+
+
+def _parts(secret: str) -> Iterator[str]:
+    """What may be copied out of a secret: the text behind base64, JSON's values, long lines."""
+    if plain := decoded(secret):
+        yield plain
+    elif document := parsed(secret):
+        yield from (leaf for leaf in leaves(document) if len(leaf) >= 8)
+    elif "\n" in secret:
+        yield from (line for line in secret.splitlines() if len(line.strip()) >= 12)

@@ -1,0 +1,82 @@
+"""What an attribute's name says about its value. The words are in knowledge/secrets.toml."""
+
+import re
+from enum import Enum
+from functools import cache, lru_cache
+
+from rules.knowledge import document
+
+_WORD = re.compile(r"[A-Z]+\d*(?![a-z])|[A-Z]?[a-z]+\d*|\d+")
+_ENCODINGS = ("base64", "b64", "encoded", "raw")
+_GLUED = ("password", "passwd", "secret", "token", "apikey")  # PGPASSWORD, authtoken
+_IDENTIFIER = re.compile(r"(?:arn:aws[\w-]*:|/subscriptions/|projects/|alias/)[\w/:.*@+-]*")
+
+
+class Kind(Enum):
+    OPEN = "open"
+    SECRET = "secret"
+    SCRIPT = "script"
+    ENVIRONMENT = "environment"  # its members are hidden; as a plain string it is "prod" or the like
+
+
+@cache
+def listed(name: str) -> frozenset[str]:
+    entry = document("secrets")[name]
+    return frozenset(entry.split() if isinstance(entry, str) else entry)
+
+
+@lru_cache(maxsize=8192)
+def kind_of(name: str) -> Kind:
+    words = [word.lower() for word in _WORD.findall(name[-200:])]
+    if "_".join(words) in listed("open_names") or "public" in words:
+        return Kind.OPEN
+    if _is_secret(words, name.isupper()):
+        return Kind.SECRET
+    while words and words[-1] in _ENCODINGS:
+        words.pop()
+    endings = {" ".join(words[-count:]) for count in (1, 2, 3)}
+    if endings & listed("scripts"):
+        return Kind.SCRIPT
+    return Kind.ENVIRONMENT if endings & listed("environments") else Kind.OPEN
+
+
+def _is_secret(words: list[str], shouted: bool) -> bool:
+    """Read from the end: the last word that says anything decides."""
+    for previous, word in reversed(list(zip(["", *words], words, strict=False))):
+        word = word if word in listed("words") or word in listed("about") else word.rstrip("0123456789")
+        if word in listed("words") or word.endswith(_GLUED) or f"{previous} {word}" in listed("phrases"):
+            return True
+        if word in listed("about"):
+            return False
+        is_key = previous not in listed("open_keys") if shouted and previous else previous in listed("keys")
+        if word in ("key", "keys") and is_key:
+            return True
+    return False
+
+
+def secret_name(name: str) -> bool:
+    return kind_of(name) in (Kind.SECRET, Kind.SCRIPT)
+
+
+@lru_cache(maxsize=1024)
+def describes(name: str) -> bool:
+    """Whether a field beside a secret only names or describes it."""
+    words = _WORD.findall(name[-200:])
+    return not name.isupper() and bool(words) and words[-1].lower() in listed("about") | {"key"}
+
+
+@lru_cache(maxsize=1024)
+def secret_attributes(resource_type: str) -> frozenset[str]:
+    types: dict[str, str] = document("secrets")["types"]
+    endings = (names for ending, names in types.items() if f"_{resource_type}".endswith(ending))
+    return frozenset(" ".join(endings).split())
+
+
+def is_identifier(text: str) -> bool:
+    """An ARN or the like, which points at a secret and is needed for the diagnosis."""
+    return bool(_IDENTIFIER.fullmatch(text))
+
+
+def is_secret_type(resource_type: str) -> bool:
+    """Whether the resource is itself a secret, so that its import ID may be the secret."""
+    return f"_{resource_type}".endswith(tuple(listed("imported_by_value")))

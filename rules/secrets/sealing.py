@@ -1,0 +1,208 @@
+"""Turns the secrets in a value into tokens, and masks them in text."""
+
+import hashlib
+import json
+import os
+import re
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cached_property
+from typing import Any
+
+from rules.errors import LimitError
+from rules.options import Options
+from rules.secrets.assignments import assigned
+from rules.secrets.known import Known, Span, decoded, leaves, parsed
+from rules.secrets.names import Kind, describes, is_identifier, kind_of, listed, secret_attributes
+from rules.secrets.shapes import shaped
+from rules.secrets.tokens import CLOSE, ENCODED, HIDDEN, OPEN, TOKEN
+
+_PROCESS_KEY = os.urandom(32)
+_LINE = re.compile(r"\S(?:[^\r\n]*\S)?")
+_JSON_SCALAR = re.compile(r'"(?:[^"\\]|\\.)*+"|-?\d[\d.eE+-]*')
+_BASE64_RUN = re.compile(r"(?<![A-Za-z0-9+/])[A-Za-z0-9+/]{16,}+={0,2}")
+_SEPARATOR = re.compile(r"[=:\s]")
+
+# How much of a value is hidden, given the names above it.
+SHOWN, BLOCK, MEMBERS, NAMED, ALL = range(5)
+
+
+class Secrets:
+    """`marked` lists the values that a plan marks. It is called once, when they are first needed."""
+
+    def __init__(self, options: Options, marked: Callable[[], Iterable[Any]] = tuple) -> None:
+        self._key = hashlib.blake2b(options.digest_key or _PROCESS_KEY).digest()
+        self._patterns = [re.compile(pattern) for pattern in options.secret_patterns]
+        self._nesting = options.limits.nesting
+        self._marked = marked
+        # Tokens must not depend on the order of calls, so what is learned on the way only masks text.
+        self._learned = Known()
+        self._sealed: dict[str, str] = {}
+        self.sensitive_names: set[str] = set()  # of variables, so that a tfvars file is masked
+
+    @cached_property
+    def _known(self) -> Known:
+        known = Known()
+        for secret in leaves(list(self._marked())):
+            if OPEN not in secret:
+                known.add(secret)
+        return known
+
+    def digest(self, text: str) -> str:
+        content = text.encode(errors="surrogatepass")
+        return hashlib.blake2b(content, key=self._key, digest_size=12).hexdigest()
+
+    def token(self, secret: str) -> str:
+        return OPEN + self.digest(secret) + CLOSE
+
+    def learn(self, literal: str) -> None:
+        """Mask this text from now on."""
+        if OPEN not in literal:
+            self._learned.add(literal)
+
+    def secret_name(self, name: str) -> bool:
+        return self._kind_of(name) in (Kind.SECRET, Kind.SCRIPT)
+
+    def _kind_of(self, name: str) -> Kind:
+        return Kind.SECRET if name in self.sensitive_names else kind_of(name)
+
+    def seal(self, value: Any, type: str = "", path: Sequence[str | int] = (), marks: Any = None) -> Any:
+        """The value at `path` in a resource of `type`. `marks` mirrors it, with True for what is marked."""
+        level = SHOWN
+        for depth, step in enumerate(path):
+            level = _level_in(level, step, "" if depth else type)
+        return self._seal(value, level, marks, "" if path else type, len(path))
+
+    def _seal(self, value: Any, level: int, marks: Any, type: str, depth: int) -> Any:
+        if marks is True:
+            level = ALL
+        if isinstance(value, str):
+            hidden = level == ALL or (level == NAMED and not is_identifier(value))
+            return self.conceal(value) if hidden or (level == BLOCK and "=" in value) else self.scrub(value)
+        if isinstance(value, int | float):
+            return self.token(json.dumps(value)) if level == ALL else value
+        if not value or not isinstance(value, dict | list):
+            return value
+        if depth >= self._nesting:
+            raise LimitError(f"A value is nested past the limit `nesting` of {self._nesting} levels.")
+        if isinstance(value, list):
+            marked = dict(enumerate(marks)) if isinstance(marks, list) else {}
+            return [
+                self._seal(item, _item_level(level, item), marked.get(at), "", depth + 1)
+                for at, item in enumerate(value)
+            ]
+        marked = marks if isinstance(marks, dict) else {}
+        sealed = {
+            name: self._seal(item, _level_in(level, name, type), marked.get(name), "", depth + 1)
+            for name, item in value.items()
+        }
+        if "value" in value and _names_a_secret(value):
+            sealed["value"] = self._seal(
+                value["value"], max(level, NAMED), marked.get("value"), "", depth + 1
+            )
+        return sealed
+
+    def conceal(self, secret: str) -> str:
+        """Hide all of it, but keep its layout, so that a difference in layout alone can be told."""
+        if OPEN in secret and not TOKEN.sub("", secret).strip(' \t\r\n{}[]:,"'):
+            return secret
+        self.learn(secret)
+        if plain := decoded(secret):
+            return ENCODED + self._conceal_text(plain) + "".join(filter(str.isspace, secret))
+        return self._conceal_text(secret)
+
+    def _conceal_text(self, secret: str) -> str:
+        if parsed(secret):
+            return _JSON_SCALAR.sub(lambda scalar: f'"{self.token(str(json.loads(scalar[0])))}"', secret)
+        return _LINE.sub(lambda line: self.token(line[0]), secret)
+
+    def scrub(self, text: str) -> str:
+        """Seal the secret parts of text that is otherwise shown."""
+        if (sealed := self._sealed.get(text)) is None:
+            sealed = self._sealed[text] = self._scrub(text)
+        return sealed
+
+    def _scrub(self, text: str) -> str:
+        if text[:1] in "{[" and (document := parsed(text)) and not self._is_known(text):
+            return self._scrub_json(text, document)
+        return _replace(text, self._spans(text, kind_of), self.conceal)
+
+    def _is_known(self, text: str) -> bool:
+        return (0, len(text.rstrip())) in self._known.spans(text)
+
+    def _scrub_json(self, text: str, document: Any) -> str:
+        sealed = self._seal(document, SHOWN, None, "", 0)
+        changed = {old: new for old, new in zip(leaves(document), leaves(sealed), strict=True) if old != new}
+
+        def scalar(match: re.Match[str]) -> str:
+            new = changed.get(str(json.loads(match[0])))
+            return match[0] if new is None else json.dumps(new, ensure_ascii=False)
+
+        text = _JSON_SCALAR.sub(scalar, text) if changed else text
+        return _replace(text, [*self._known.spans(text), *self._matches(text)], self.conceal)
+
+    def hide(self, text: str) -> str:
+        """Text fit to be shown, with the same number of lines."""
+        spans = self._spans(text, self._kind_of)
+        if self._learned:
+            spans += self._learned.spans(text)
+        if OPEN in text:
+            spans += (token.span() for token in TOKEN.finditer(text))
+        return _replace(text, spans, lambda secret: _LINE.sub(HIDDEN, secret))
+
+    def _spans(self, text: str, namer: Callable[[str], Kind]) -> list[Span]:
+        spans = list(self._known.spans(text)) if self._known else []
+        if self._patterns:
+            spans += self._matches(text)
+        separated = _SEPARATOR.search(text)
+        if separated:
+            spans += assigned(text, namer)
+        if separated or len(text) >= 20:
+            spans += shaped(text)
+        for run in _BASE64_RUN.finditer(text) if len(text) >= 16 else ():
+            if (plain := decoded(run[0])) and self._scrub(plain) != plain:
+                spans.append(run.span())
+        return spans
+
+    def _matches(self, text: str) -> Iterator[Span]:
+        return (match.span() for pattern in self._patterns for match in pattern.finditer(text))
+
+
+def _level_in(level: int, step: str | int, type: str) -> int:
+    if level == ALL or (type and step in secret_attributes(type)):
+        return ALL
+    if isinstance(step, int):
+        return level and BLOCK
+    kind = kind_of(step)
+    if kind is Kind.SECRET or kind is Kind.SCRIPT:
+        return NAMED
+    if level == BLOCK and step in listed("value_fields"):
+        return NAMED
+    if level >= MEMBERS and (
+        level == MEMBERS or not describes(step) or step.lower().endswith(("url", "key"))
+    ):
+        return NAMED
+    return MEMBERS if kind is Kind.ENVIRONMENT else SHOWN
+
+
+def _item_level(level: int, item: Any) -> int:
+    """A list of objects is a block, of which only some fields hold the secret."""
+    return BLOCK if level == MEMBERS or (level == NAMED and isinstance(item, dict)) else level
+
+
+def _names_a_secret(pair: dict[str, Any]) -> bool:
+    name = pair.get("name") or pair.get("key")
+    return isinstance(name, str) and kind_of(name) is Kind.SECRET
+
+
+def _replace(text: str, spans: list[Span], change: Callable[[str], str]) -> str:
+    merged: list[Span] = []
+    for start, end in sorted(spans):
+        if merged and start <= merged[-1][1]:
+            merged[-1] = merged[-1][0], max(end, merged[-1][1])
+        elif start < end:
+            merged.append((start, end))
+    pieces, at = [], 0
+    for start, end in merged:
+        pieces += text[at:start], change(text[start:end])
+        at = end
+    return "".join(pieces) + text[at:]

@@ -1,0 +1,54 @@
+"""Secrets that are known by their look: credentials in URLs, keys and tokens."""
+
+import re
+from collections.abc import Iterator
+from functools import cache
+
+from rules.secrets.known import Span
+
+# Each shape has a hint, which is cheap to look for, and a pattern whose last group is the secret.
+_SHAPES = (
+    ("@", r"""://[^\s:/@"']{0,200}:([^\s"'/]{1,400}|[^\s"'@\d][^\s"'@]{1,200})@"""),
+    ("@", r"https?://([\w-]{20,400})@"),
+    ("@tcp(", r""":([^\s:"']{1,200})@tcp\("""),
+    ("PRIVATE KEY", r"PRIVATE KEY(?: BLOCK)?-----((?:[^-]|-(?!----))+)"),
+    ("Bearer ", r"Bearer +([\w.~+/=-]{8,})"),
+    ("Basic ", r"Basic +((?=[A-Za-z]*[\d+/=]|[a-z]*[A-Z][a-z]*[A-Z])[A-Za-z0-9+/]{8,}=*)"),
+    ("curl", r"""\s(?:-u|--user)[ =]["']?[^\s:]{1,200}:([^\s"']+)"""),
+    ("mysql", r"""\s-p["']?([^\s"']{4,})"""),
+    ("login", r"""login\s[^\n]{0,200}?-p +["']?([^\s"']{4,})"""),
+    ("sshpass", r"""sshpass +-p *["']?([^\s"']+)"""),
+    ("IDENTIFIED BY", r"IDENTIFIED BY '([^']+)'"),
+    ("PASSWORD '", r"PASSWORD '([^']+)'"),
+    ("hooks.slack.com", r"hooks\.slack\.com/\w+/([\w/]+)"),
+    ("/webhook", r"(?:discord(?:app)?\.com/api/webhooks|office\.com/webhookb?2?)/([\w/@-]+)"),
+    ("IA", r"\b((?:AKIA|ASIA)[A-Z0-9]{16})\b"),
+    ("gh", r"\b(gh[pousr]_[A-Za-z0-9]{20,})"),
+    ("github_pat_", r"(github_pat_\w{20,})"),
+    ("glpat-", r"(glpat-[\w-]{20,})"),
+    ("xox", r"\b(xox[abeprs]-[\w-]{10,})"),
+    ("k_", r"\b([sr]k_(?:live|test)_\w{10,})"),
+    ("sk-", r"(?<![\w-])(sk-(?=[\w-]{0,40}[A-Z])[\w-]{20,})"),
+    ("AIza", r"(AIza[\w-]{30,})"),
+    ("ya29.", r"(ya29\.[\w.-]{20,})"),
+    ("GOCSPX-", r"(GOCSPX-[\w-]{20,})"),
+    ("SG.", r"\b(SG\.[\w-]{16,}\.[\w-]{16,})"),
+    ("npm_", r"\b(npm_[A-Za-z0-9]{30,})"),
+    ("pypi-", r"\b(pypi-AgE[\w-]{30,})"),
+    ("_v1_", r"\b(do[opr]_v1_[a-f0-9]{40,})"),
+    ("hv", r"\b(hv[sb]\.[\w-]{20,})"),
+    (".atlasv1.", r"\b(\w{14}\.atlasv1\.[\w=-]{20,})"),
+    ("Q~", r"([\w~.-]{3}\dQ~[\w~.-]{30,})"),
+    ("AGE-SECRET-KEY-", r"(AGE-SECRET-KEY-\w+)"),
+    ("eyJ", r"(?<![\w-])(eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*)"),
+    ("$2", r"(\$2[aby]\$\d\d\$[./A-Za-z0-9]{53})"),
+)
+_compiled = cache(re.compile)
+_PLACEHOLDER = re.compile(r"\$\{[^}]*\}|\$[A-Z_]+|%s|\{\{[^}]*\}\}")
+
+
+def shaped(text: str) -> Iterator[Span]:
+    for hint, pattern in _SHAPES:
+        if hint in text:
+            matches = _compiled(pattern).finditer(text)
+            yield from (match.span(1) for match in matches if not _PLACEHOLDER.fullmatch(match[1]))
