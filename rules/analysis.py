@@ -63,7 +63,9 @@ def _explain(plan: Plan, head: Source | None, base: Source | None, options: Opti
         analysis = _explain_with(plan, None, None, options)
         message = say("The source of {} could not be read: {}", plan.origin, error)
         stack = analysis.stacks[0]
-        stack.problems.append(Problem("limit" if isinstance(error, LimitError) else "unreadable", stack.name, message))
+        stack.problems.append(
+            Problem("limit" if isinstance(error, LimitError) else "unreadable", stack.name, message)
+        )
         return analysis
 
 

@@ -30,17 +30,6 @@ def is_zero(value: Value) -> bool:
     return value is not UNKNOWN and not value
 
 
-def value_at(value: Value, path: ValuePath) -> Value:
-    for step in path:
-        if isinstance(value, dict):
-            value = value.get(step)
-        elif isinstance(value, list) and isinstance(step, int) and step < len(value):
-            value = value[step]
-        elif value is not UNKNOWN:
-            return None
-    return value
-
-
 def scalars(value: Value, path: ValuePath = ()) -> Iterator[tuple[ValuePath, Value]]:
     if isinstance(value, dict | list):
         for step, member in value.items() if isinstance(value, dict) else enumerate(value):

@@ -54,9 +54,5 @@ def _what_to_add(inquiry: Inquiry) -> list[Text]:
     if inquiry.plan.format in ("stream", "text"):
         return [say("To find out, upload the output of `terraform show -json` for the saved plan.")]
     if not inquiry.head.root.module.folder:
-        return [
-            say(
-                "To find out, give the source too: `--source`, or `stacks` in the config file."
-            )
-        ]
+        return [say("To find out, give the source too: `--source`, or `stacks` in the config file.")]
     return []

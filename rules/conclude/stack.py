@@ -45,6 +45,7 @@ def conclude(inquiry: Inquiry, name: str, folder: str | None) -> Analysis:
         commit=plan.commit,
         findings=findings,
         problems=list(plan.problems),
+        notes=list(plan.notes),
         fates={change.address: _fate(change) for change in managed if change.action not in _OPENINGS},
         arrivals=list(filter(None, arrivals)),
     )

@@ -5,11 +5,11 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import cached_property
 from itertools import islice
 
-from rules.differences import is_known, leaves, scalars, value_at
+from rules.differences import is_known, leaves, scalars
 from rules.errors import LimitError
 from rules.findings import Edit
 from rules.fixes.apply import apply_edits
-from rules.plan.model import UNKNOWN, Value
+from rules.plan.model import UNKNOWN, Value, value_at
 from rules.source.syntax import Block, Expr
 from rules.trace.evaluate import Env, evaluate
 from rules.trace.evaluation import Evaluation, callers, instances_of

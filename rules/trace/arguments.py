@@ -2,9 +2,9 @@
 
 from typing import NamedTuple
 
-from rules.differences import likeness, value_at
+from rules.differences import likeness
 from rules.errors import LimitError
-from rules.plan.model import Change, Value, ValuePath
+from rules.plan.model import Change, Value, ValuePath, value_at
 from rules.source.syntax import Attribute, Block
 from rules.trace.collections import select
 from rules.trace.scope import Instance

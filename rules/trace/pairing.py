@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from rules.addresses import split, without_keys
-from rules.differences import Leaf, is_known, is_zero, leaves, may_equal, scalars, value_at
+from rules.differences import Leaf, is_known, is_zero, leaves, may_equal, scalars
 from rules.knowledge.traits import names
-from rules.plan.model import UNKNOWN, Change, Value, ValuePath
+from rules.plan.model import UNKNOWN, Change, Value, ValuePath, value_at
 from rules.source.syntax import Block
 from rules.trace.arguments import argument_at
 from rules.trace.evaluation import callers

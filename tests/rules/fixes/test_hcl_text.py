@@ -40,7 +40,11 @@ EDITS = [
         ignoring,
         "  lifecycle {\n    prevent_destroy = true\n\n    ignore_changes = [ami]\n  }\n",
     ),
-    ("  lifecycle {\n    ignore_changes = []\n  }\n", ignoring, "  lifecycle {\n    ignore_changes = [ami]\n  }\n"),
+    (
+        "  lifecycle {\n    ignore_changes = []\n  }\n",
+        ignoring,
+        "  lifecycle {\n    ignore_changes = [ami]\n  }\n",
+    ),
     (
         "  lifecycle {\n    ignore_changes = [\n      tags # by policy\n    ]\n  }\n",
         ignoring,
@@ -69,7 +73,9 @@ def resource(body):
 @pytest.mark.parametrize("line_end", ["\n", "\r\n"])
 @pytest.mark.parametrize(("body", "make_edits", "expected"), EDITS)
 def test_edits_keep_comments_and_line_ends(body, make_edits, expected, line_end):
-    assert edited(resource(body).replace("\n", line_end), make_edits) == resource(expected).replace("\n", line_end)
+    assert edited(resource(body).replace("\n", line_end), make_edits) == resource(expected).replace(
+        "\n", line_end
+    )
 
 
 def test_edits_leave_what_terraform_fmt_would(tmp_path):
@@ -100,7 +106,14 @@ def test_of_two_clashing_fixes_only_the_first_is_applied():
     def finding(*edits, avoidable=True):
         fix = Fix(("",), edits)
         return Finding(
-            stack=".", address="a.b", action="replace", cause="drift", type="a", headline=(), avoidable=avoidable, fix=fix
+            stack=".",
+            address="a.b",
+            action="replace",
+            cause="drift",
+            type="a",
+            headline=(),
+            avoidable=avoidable,
+            fix=fix,
         )
 
     first, clashing, other = Edit("a.tf", 0, 4, "x"), Edit("a.tf", 2, 6, "y"), Edit("b.tf", 0, 1, "z")

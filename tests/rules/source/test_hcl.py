@@ -39,7 +39,9 @@ def test_references_are_the_longest_plain_ones():
     assert found == [("var", "a", "b"), ("local", "k"), ("aws_vpc", "main", "id")]
 
 
-@pytest.mark.parametrize("saved", [lambda text: text.replace(b"\n", b"\r\n"), lambda text: b"\xef\xbb\xbf" + text])
+@pytest.mark.parametrize(
+    "saved", [lambda text: text.replace(b"\n", b"\r\n"), lambda text: b"\xef\xbb\xbf" + text]
+)
 def test_positions_hold_however_a_file_is_saved(saved):
     file = parse_hcl("main.tf", saved('# größe\nresource "a" "b" {\n  name = "é-${var.x}"\n}\n'.encode()))
     name = file.body.blocks[0].attributes["name"]
