@@ -9,19 +9,13 @@ from rules.globs import is_glob, matches
 from rules.options import Options, StackSpec
 from rules.source.modules import MODULE_SUFFIXES, Source, folder_of
 from rules.source.tree import Tree, changed_paths
+from rules.stacks.affected import Affected, affected_in
 from rules.stacks.discovery import Known, discover
-from rules.stacks.layout import VAR_SUFFIXES, Layout, is_automatic
+from rules.stacks.layout import Layout
 from rules.stacks.orphans import deleted_stacks, orphan_notes
 from rules.stacks.roots import Roots
-from rules.stacks.usage import Usage, declared_var_files, is_terraform_file, is_unlikely_input
+from rules.stacks.usage import Usage, is_terraform_file, is_unlikely_input
 from rules.text import Text, say
-
-
-class Affected(Struct, frozen=True):
-    name: str
-    folder: str
-    because: str  # a changed path
-    siblings: tuple[str, ...] = ()  # the other stacks that are planned in the same folder
 
 
 class Survey(Struct, frozen=True):
@@ -55,16 +49,13 @@ def survey(base: Tree, head: Tree, options: Options, known: Known = ()) -> Surve
     uses = _changed_inputs(before, after, {spec.path for spec in stacks}, changed)
     if options.stacks:
         stacks = discover(after.roots, options)
-    sharing = defaultdict(list)
+    by_folder = defaultdict(list)
     for spec in stacks:
-        sharing[spec.path].append(spec)
-    affected, claimed = [], set()
-    for folder, specs in sharing.items():
-        for each, paths in _affected_in(
-            specs, uses.get(folder, []), changed, after.roots.layout, bool(options.stacks)
-        ):
-            affected.append(each)
-            claimed.update(paths)
+        by_folder[spec.path].append(spec)
+    reasons: dict[Affected, list[str]] = {}
+    for folder, specs in by_folder.items():
+        reasons |= affected_in(specs, uses.get(folder, []), changed, after.roots.layout, bool(options.stacks))
+    claimed = {path for paths in reasons.values() for path in paths}
     deleted = deleted_stacks(before.roots, after.roots, options, known)
     unclaimed = [
         path
@@ -72,7 +63,7 @@ def survey(base: Tree, head: Tree, options: Options, known: Known = ()) -> Surve
         if is_terraform_file(path) and path not in claimed and before.roots.layout.owner(path) not in deleted
     ]
     typos = _absent_stacks(options, before.roots.layout, after.roots.layout) if unclaimed else []
-    return Survey(changed, affected, deleted, unclaimed, orphan_notes(deleted) + typos)
+    return Survey(changed, list(reasons), deleted, unclaimed, orphan_notes(deleted) + typos)
 
 
 def _stacks_in_reach(
@@ -86,16 +77,12 @@ def _stacks_in_reach(
     folders = {spec.path for spec in stacks}
     if any(_may_be_shared(path, folders, before, after) for path in changed):
         stacks = discover(after.roots, options, known)
+    if options.stacks:
+        return stacks
     # Taking the backend out of a folder does not take the folder out of the check.
-    stripped = (
-        near - {spec.path for spec in stacks} - {folder for spec in stacks for folder in _run_by(spec, after)}
-    )
     edited = {folder_of(path) for path in changed if is_terraform_file(path)}
-    return stacks + ([] if options.stacks else discover(before.roots, options, (), stripped & edited))
-
-
-def _run_by(spec: StackSpec, usage: Usage) -> list[str | None]:
-    return [usage.roots.module_folder(spec.path)] if spec.path in usage.roots.layout.units else []
+    accounted = {folder for spec in stacks for folder in (spec.path, after.roots.module_folder(spec.path))}
+    return stacks + discover(before.roots, options, (), (near & edited) - accounted)
 
 
 def _may_be_shared(path: str, stacks: set[str], before: Usage, after: Usage) -> bool:
@@ -129,41 +116,6 @@ def _changed_inputs(
         before.roots.fetch_modules(unaffected)
         uses |= {folder: before.inputs(folder, gone) for folder in unaffected}
     return uses
-
-
-def _affected_in(
-    specs: list[StackSpec], shared: list[str], changed: list[str], layout: Layout, declared: bool
-) -> list[tuple[Affected, list[str]]]:
-    """The affected ones among the stacks of one folder, each with the changed files that it reads."""
-    folder = specs[0].path
-    names = [spec.name or folder for spec in specs]
-    reasons = {
-        name: shared
-        + [path for path in changed if path in declared_var_files(spec) or matches(path, spec.watch)]
-        for name, spec in zip(names, specs, strict=True)
-    }
-    variants = {layout.name_with(folder, path) for path in layout.own_var_files(folder)} - {folder}
-    for path in changed:
-        if not path.endswith(VAR_SUFFIXES) or (folder_of(path) == folder and is_automatic(path)):
-            continue
-        name, owner = layout.name_with(folder, path), layout.owner(path)
-        guessing = [each for each, spec in zip(names, specs, strict=True) if not spec.var_files]
-        if name in guessing and (owner == folder or (owner is None and name != folder)):
-            reasons[name].append(path)
-        elif owner == folder and name != folder and names == [folder] and not declared:
-            reasons.setdefault(name, []).append(path)
-        elif owner == folder:
-            for each in guessing:
-                if name == folder or each not in variants:
-                    reasons[each].append(path)
-    if len(reasons) > len(names):
-        del reasons[folder]  # it stood for whichever of the variable files is planned
-    everyone = reasons.keys() | (variants if names != [folder] or folder not in reasons else set())
-    return [
-        (Affected(name, folder, paths[0], tuple(sorted(everyone - {name}))), paths)
-        for name, paths in reasons.items()
-        if paths
-    ]
 
 
 def _absent_stacks(options: Options, before: Layout, after: Layout) -> list[Text]:

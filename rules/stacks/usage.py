@@ -3,8 +3,7 @@
 import posixpath
 import re
 
-from rules.options import StackSpec
-from rules.source.modules import LOCK_FILE, MODULE_SUFFIXES, folder_of, inside
+from rules.source.modules import LOCK_FILE, MODULE_SUFFIXES, folder_of
 from rules.stacks.layout import UNIT_FILE, VAR_SUFFIXES, ancestors, is_automatic
 from rules.stacks.roots import Roots
 from rules.trace.files import files_used
@@ -26,10 +25,6 @@ def is_terraform_file(path: str) -> bool:
 
 def is_unlikely_input(path: str) -> bool:
     return not is_terraform_file(path) and bool(_UNLIKELY_INPUT.search(path))
-
-
-def declared_var_files(spec: StackSpec) -> set[str | None]:
-    return {inside(spec.path, path) for path in spec.var_files}
 
 
 class Usage:

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from rules.source.modules import Module, Source
 from rules.stacks.facts import Leaves, expression_leaves, file_variables
-from rules.stacks.layout import layout_of, var_label
+from rules.stacks.layout import SHARED_LABELS, layout_of, var_label
 from rules.stacks.names import spelled
 
 Variables = dict[str, Leaves]
@@ -15,14 +15,12 @@ class Choice(NamedTuple):
     undecided: tuple[str, ...] = ()  # files that fit equally well
 
 
-def implicit_variables(source: Source, folder: str, module: Module | None, inputs: Variables) -> Variables:
-    """The values that a plan gets without `-var-file`."""
-    values = {
+def defaults(module: Module | None) -> Variables:
+    return {
         name: dict(expression_leaves(block.attributes["default"].value))
         for name, block in (module.variables if module else {}).items()
         if "default" in block.attributes
     }
-    return overlay(source, values | inputs, layout_of(source).automatic_var_files(folder))
 
 
 def overlay(source: Source, values: Variables, files: list[str]) -> Variables:
@@ -47,7 +45,11 @@ def choose_var_files(
     if not wanting:
         best = _highest({path: count for path, count in named.items() if count})
         fits = len(best) == 1 and not unexplained(planned, overlay(source, implicit, best))
-        return Choice(tuple(best) if fits else ())
+        # A plan with no variables, such as a text one, cannot show that the shared files were passed too.
+        shared = [
+            path for path in pool if var_label(path) in SHARED_LABELS and path not in best and not planned
+        ]
+        return Choice((*shared, *best) if fits else ())
     source.fetch(pool)
     contents = {path: file_variables(source, path) for path in pool}
     wrong = {path: unexplained(planned, values) & values.keys() for path, values in contents.items()}
