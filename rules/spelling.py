@@ -9,6 +9,7 @@ from rules.differences import is_empty, is_known
 from rules.knowledge.traits import has_trait
 from rules.plan.model import Value, ValuePath
 from rules.secrets import has_secret
+from rules.secrets.tokens import ENCODED
 from rules.text import Text, say
 from rules.trace.values import as_text, is_scalar
 
@@ -43,7 +44,7 @@ def ignores_case(type: str, path: ValuePath, before: Value, after: Value) -> boo
 
 def equivalence(type: str, path: ValuePath, before: Value, after: Value) -> Text | None:
     """How two spellings of one value differ, to follow "differs only in"; None if they are two values."""
-    if before == after or not is_known(after) or has_trait("exact", type, path):
+    if before == after or not is_known(after):
         return None
     if is_empty(before) and is_empty(after):
         return say("being unset or empty")
@@ -57,7 +58,7 @@ def equivalence(type: str, path: ValuePath, before: Value, after: Value) -> Text
     if not (is_scalar(before) and is_scalar(after)):
         return None
     before, after = as_text(before), as_text(after)
-    if has_secret(before) and "\n" not in before.strip():
+    if has_secret(before) and "\n" not in before.strip() and not _same_json(before, after):
         return None  # a password with a space more is another password
     if before.rstrip(".") == after.rstrip(".") and "." in before.rstrip(".") and _DNS_NAME.fullmatch(before):
         return say("a trailing dot")
@@ -83,6 +84,8 @@ def _same_json(one: str, other: str) -> bool:
 
 
 def _decoded(text: str) -> str:
+    if ENCODED in text:  # sealed in its decoded form
+        return text.replace(ENCODED, "")
     try:
         return base64.b64decode("".join(text.split()), validate=True).decode() or text
     except ValueError:

@@ -26,7 +26,7 @@ from rules.trace.values import as_text, is_scalar, origin
 
 _PROJECT = re.compile(r"projects/([^/]+)/")
 _RESPELLINGS = (
-    ("replace(", r', "/\\r?\\n/", "\r\n")', lambda text: re.sub(r"\r?\n", "\r\n", text)),
+    ("replace(replace(", r', "\r\n", "\n"), "\n", "\r\n")', lambda text: re.sub(r"\r?\n", "\r\n", text)),
     ("replace(", r', "\r\n", "\n")', lambda text: text.replace("\r\n", "\n")),
     ("chomp(", ")", lambda text: text.rstrip("\r\n")),
     ("trimspace(", ")", str.strip),

@@ -6,14 +6,20 @@ other direction happen by replacing the object.
 No edit keeps the object and has the new value too. Revert, or move the data to a new object.
 """
 
+import re
+
 from rules.catalog import lookup
 from rules.causes import immutable_change
 from rules.causes.diagnosis import Diagnosis
 from rules.knowledge.traits import field_of
+from rules.plan.model import Change
 from rules.text import say
 from rules.trace.clue import Clue
+from rules.trace.inquiry import Inquiry
 from rules.trace.upgrades import provider_version
 
+_NUMBER = re.compile(r"(\d{1,18})")
+_MOST_UPDATES = 200
 _ONLY = {
     "shrunk": "can only be raised or added to",
     "grown": "can only be lowered or taken from",
@@ -27,7 +33,11 @@ def diagnose(clue: Clue) -> Diagnosis | None:
     version = provider_version(clue.inquiry, clue.change)
     answer = lookup(clue.change.type, field_of(clue.path), version, clue.inquiry.options.catalog_folders)
     direction = answer.one_way if answer.forces(clue.before, clue.after) is not False else None
-    if not direction and answer.verdict in ("updates", "conditional") and _shrinks(clue):
+    if (
+        not direction
+        and _falls(clue)
+        and (answer.verdict in ("updates", "conditional") or _rises_nearby(clue))
+    ):
         direction = "shrunk"
     if direction not in _ONLY:
         return None
@@ -37,9 +47,21 @@ def diagnose(clue: Clue) -> Diagnosis | None:
     return found
 
 
-def _shrinks(clue: Clue) -> bool:
-    """A field that the catalog saw update in place, and whose value now falls."""
+def _falls(clue: Clue) -> bool:
     before, after = clue.before, clue.after
     if isinstance(before, list) and isinstance(after, list):
         return all(member in before for member in after)
-    return type(before) in (int, float) and type(after) in (int, float) and after < before
+    if type(before) not in (str, int, float) or type(after) not in (str, int, float):
+        return False
+    old, new = (_NUMBER.split(str(side)) for side in (before, after))  # as in `REDIS_7_2` or `20Gi`
+    return old[::2] == new[::2] and list(map(int, new[1::2])) < list(map(int, old[1::2]))
+
+
+def _rises_nearby(clue: Clue) -> bool:
+    """Whether this very plan updates the field in place on another object."""
+    others = (each for each in clue.inquiry.once(_updates) if each.type == clue.change.type)
+    return any(each.before_at(clue.path) != each.after_at(clue.path) for each in others)
+
+
+def _updates(inquiry: Inquiry) -> list[Change]:
+    return [change for change in inquiry.plan.changes if change.action == "update"][:_MOST_UPDATES]

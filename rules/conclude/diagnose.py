@@ -102,11 +102,7 @@ def _explain(clue: Clue) -> list[Diagnosis]:
         is_updated = any(
             change and change.action == "update" and node.data is UNKNOWN for node, change in clue.reads
         )
-        if (
-            is_updated
-            or not may_equal(clue.before, clue.after)
-            or (clue.is_set is False and clue.blame.introduced)
-        ):
+        if is_updated or not may_equal(clue.before, clue.after) or (clue.is_set is False and clue.old_value):
             return [immutable_change.diagnose(clue)]
         return [unexplained.guess(clue) or unexplained.diagnose(clue)]
     if clue.before == clue.after:

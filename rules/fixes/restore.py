@@ -36,14 +36,14 @@ def restore(clue: Clue, summary: Text, *preferred: Candidate) -> Remedy | None:
         return None
     trial = clue.inquiry.once(Trial)
     written = _value(clue, trial.present.instance(clue.change.address))
-    if written is not None and is_known(written) and _is_stored(written, clue.before, clue.after):
+    if written is not None and is_known(written) and _is_stored(written, clue):
         return ALREADY_APPLIED
     for candidate in chain(preferred, () if has_secret(clue.before) else _candidates(clue)):
         edits = edits_of(candidate.intents)
         if not edits or (not candidate.narrow and any(clue.inquiry.is_shared(edit.path) for edit in edits)):
             continue
         result = _value(clue, trial.evaluation(edits).instance(clue.change.address))
-        works = not is_known(result) or _is_stored(result, clue.before, clue.after) or candidate in preferred
+        works = not is_known(result) or _is_stored(result, clue) or candidate in preferred
         if works and trial.only_restores(edits, candidate.touched, narrow=candidate.narrow):
             return Remedy(join(summary, candidate.remark), candidate.intents)
     return None
@@ -54,9 +54,12 @@ def _value(clue: Clue, instance: Instance | None) -> Value:
     return plain(argument.value) if argument and argument.value else None
 
 
-def _is_stored(value: Value, before: Value, after: Value) -> bool:
-    """Where the two sides agree loosely, as reordered lists do, only an exact match tells."""
-    return value == before or (agrees(value, before) and not (is_known(after) and agrees(value, after)))
+def _is_stored(value: Value, clue: Clue) -> bool:
+    """Where the two sides agree loosely, as reordered lists and sealed values do, only an exact match tells."""
+    if has_secret(clue.before):
+        value = clue.inquiry.plan.secrets.seal(value, clue.change.type, clue.path)
+    is_as_planned = is_known(clue.after) and agrees(value, clue.after)
+    return value == clue.before or (agrees(value, clue.before) and not is_as_planned)
 
 
 def wrappable(clue: Clue) -> list[Expr]:

@@ -64,7 +64,9 @@ def _telling(inquiry: Inquiry, change: Change, differing: list[Leaf]) -> list[Le
 
 
 def _is_worked_out(clue: Clue) -> bool:
-    """A member of a set that the provider fills in is unknown only because the object is replaced."""
-    if clue.after is not UNKNOWN or clue.path == clue.forcing:
+    """A value that the provider fills in is unknown only because something else replaces the object."""
+    if clue.after is not UNKNOWN:
         return False
-    return clue.is_set is False or clue.instance is None
+    if not clue.instance:
+        return clue.path != clue.forcing
+    return clue.is_set is False and (clue.old_value is None or clue.old_value.data is None)

@@ -8,13 +8,15 @@ from rules.addresses import split, without_keys
 from rules.differences import Leaf, is_known, is_zero, leaves, may_equal, scalars
 from rules.knowledge.traits import names
 from rules.plan.model import UNKNOWN, Change, Value, ValuePath, value_at
-from rules.source.syntax import Block
+from rules.source.syntax import Block, dotted, walk
+from rules.spelling import equivalence
 from rules.trace.arguments import argument_at
+from rules.trace.blame import comes_out_the_same
 from rules.trace.evaluation import callers
 from rules.trace.forcing import would_force
 from rules.trace.inquiry import Inquiry
 from rules.trace.scope import Instance, argument_names
-from rules.trace.values import Traced, history, origin, plain
+from rules.trace.values import Traced, history, is_pure, origin, plain
 
 _ROUNDS = 6  # each settles the references to the pairs of the last
 _MOST_ALIKE = 20  # objects that may share a value for it to still tell something
@@ -125,11 +127,10 @@ class Pairing:
     def _compare(self, old: Change, new: Change, values: dict[str, Value]) -> Pair | None:
         if new.importing:
             return Pair(old, new, [], [], []) if old.before.get("id") == new.before.get("id") else None
-        before = old.before
-        named = [before[name] == values[name] for name in names("naming") if _both_set(before, values, name)]
-        if not all(named) or old.provider != new.provider:
+        differing = [leaf for leaf in leaves(old.before, values, ()) if not self._is_same(leaf, old, new)]
+        named = [name for name in names("naming") if _both_set(old.before, values, name)]
+        if old.provider != new.provider or any(leaf.path[0] in named for leaf in differing):
             return None
-        differing = [leaf for leaf in leaves(before, values, ()) if not _is_same(leaf)]
         verdicts = [(leaf, would_force(self.inquiry, old, _as_planned(leaf))) for leaf in differing]
         forcing = [_as_planned(leaf) for leaf, forces in verdicts if forces]
         doubtful = [_as_planned(leaf) for leaf, forces in verdicts if forces is None]
@@ -147,6 +148,25 @@ class Pairing:
         ):
             forcing.append(Leaf(("provider",), ("provider",), "one configuration", "another"))
         return Pair(old, new, forcing, doubtful, [])
+
+    def _is_same(self, leaf: Leaf, old: Change, new: Change) -> bool:
+        """Providers store some values in a spelling of their own, and know that it is the same."""
+        before, after = leaf.before, leaf.after
+        if may_equal(before, after) or (isinstance(before, list) and sorted(before, key=str) == after):
+            return True
+        instance, was = self.inquiry.instance(new), self.inquiry.old_instance(old)
+        ignored = instance.block.lifecycle("ignore_changes") if instance else None
+        if ignored and any(dotted(each) in (("all",), leaf.path[:1]) for each in walk(ignored.value)):
+            return True
+        if not (instance and was and was.block.file.path):
+            return equivalence(old.type, leaf.path, before, after) is not None or _ends_with(before, after)
+        now, then = argument_at(instance, leaf.path, new).value, argument_at(was, leaf.was, old, True).value
+        return (
+            now is not None
+            and is_pure(now)
+            and comes_out_the_same(now, then)
+            and old.address not in self.inquiry.plan.drift
+        )
 
     def _keeps_its_kind_of_key(self, old: Change) -> bool:
         return old.reason != "delete_because_wrong_repetition"
@@ -200,10 +220,8 @@ def _as_planned(leaf: Leaf) -> Leaf:
     return leaf._replace(after=UNKNOWN) if is_unsettled else leaf
 
 
-def _is_same(leaf: Leaf) -> bool:
-    if isinstance(leaf.before, list) and isinstance(leaf.after, list) and is_known(leaf.after):
-        return may_equal(leaf.before, leaf.after) or sorted(leaf.before, key=str) == leaf.after
-    return may_equal(leaf.before, leaf.after)
+def _ends_with(stored: Value, planned: Value) -> bool:
+    return isinstance(stored, str) and isinstance(planned, str) and stored.endswith(f"/{planned}")
 
 
 def _both_set(before: dict[str, Value], after: dict[str, Value], name: str) -> bool:
