@@ -13,6 +13,7 @@ from rules.text import Text, join, listing, say
 Name = tuple[str, str]  # a stack and an address
 PART = re.compile(r'\["(?:[^"\\]|\\.)*"\]|\[[^\]]*\]|[^./\[\]]+')
 MODULES = re.compile(r'^(?:module\.[^.\[]+(?:\["(?:[^"\\]|\\.)*"\]|\[\d+\])?\.)+')
+GROUP = re.compile(r"^([A-Z]\w*)\.[a-z0-9.-]+/")
 QUOTES = str.maketrans("", "", "\"'“”‘’\\")
 LONGEST_QUERY = 2000
 
@@ -72,7 +73,11 @@ def resolve(analysis: Analysis, query: str) -> Resolution:
 
 
 def short_name(analysis: Analysis, finding: Finding) -> str:
-    """The finding as a command takes it: without its modules where that is enough."""
+    """The finding as a command takes it: without its modules or API group where that is enough."""
+    if (short := GROUP.sub(r"\1/", finding.address)) != finding.address:
+        resolution = resolve(analysis, short)
+        if finding in resolution.findings and not resolution.ambiguous:
+            return short
     short = MODULES.sub("", finding.address)
     namesakes = {(other.stack, other.address) for other in analysis.findings if other.address.endswith(short)}
     if len(namesakes) == 1 and not any(short in stack.fates for stack in analysis.stacks):

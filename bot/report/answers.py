@@ -86,7 +86,8 @@ def _unknown(query: str, verdict: Verdict | None, nearest: list[str], *more: Tex
     else:
         unknown = say("{} is not a cause or a catalogued field, and there is no plan to look in.", query)
     offer = join(say("Nearest: "), listing(nearest, 6), say("."), by="") if nearest else say("")
-    return join(unknown, offer, *more)
+    caveat = "The result is incomplete, so it may be in a plan that was not read."
+    return join(unknown, offer, *more, say(caveat if verdict and (verdict.gaps or verdict.waiting) else ""))
 
 
 def _is_one_resource(resolution: Resolution) -> bool:

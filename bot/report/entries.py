@@ -5,10 +5,9 @@ from functools import cached_property
 
 from bot.policy.verdict import Ruling, Verdict
 from rules.addresses import without_keys
-from rules.findings import Finding
+from rules.findings import Edit, Finding
 
 BLOCKING, WARNED, ACCEPTED, ALLOWED = range(4)
-ACTIONS = ("delete", "replace", "refused")
 
 
 def standing(ruling: Ruling) -> int:
@@ -27,10 +26,17 @@ def loses_data(finding: Finding) -> bool:
     return finding.holds_data and finding.action != "refused"
 
 
-def severity(ruling: Ruling) -> tuple[int, bool, int, bool]:
+def severity(ruling: Ruling) -> tuple[int, bool, bool, bool, bool, bool]:
     """The worst sorts first."""
     finding = ruling.finding
-    return standing(ruling), not loses_data(finding), ACTIONS.index(finding.action), not finding.certain
+    return (
+        standing(ruling),
+        not loses_data(finding),
+        finding.action == "refused",
+        finding.avoidable,
+        finding.action != "delete",
+        not finding.certain,
+    )
 
 
 class Entry:
@@ -47,6 +53,10 @@ class Entry:
     @property
     def members(self) -> list[Ruling]:
         return self.direct + self.followers
+
+    @property
+    def fixable(self) -> list[Finding]:
+        return [ruling.finding for ruling in self.direct if ruling.finding.fix]
 
     @cached_property
     def worst(self) -> Ruling:
@@ -85,9 +95,13 @@ def entries(rulings: Iterable[Ruling]) -> list[Entry]:
         if finding.root is None and finding.deposed is None
     }
     grouped: dict[Hashable, Entry] = {}
+    by_fix: dict[Edit, Hashable] = {}
     for ruling in rulings:
         root = roots.get((ruling.finding.stack, ruling.finding.root or ""))
-        key = _root_cause(root or ruling.finding)
+        origin = root or ruling.finding
+        key = _root_cause(origin)
+        if origin.cause == "renamed" and origin.fix and origin.fix.edits:
+            key = by_fix.setdefault(origin.fix.edits[0], key)  # one `moved` block may keep a whole module
         entry = grouped.get(key) or grouped.setdefault(key, Entry())
         follows = root or ruling.finding.parent not in (None, ruling.finding.root)
         (entry.followers if follows else entry.direct).append(ruling)
@@ -108,4 +122,4 @@ def _root_cause(finding: Finding) -> Hashable:
     if finding.root:  # a root that is only being created
         return finding.stack, finding.root
     place = finding.location or (without_keys(finding.address), finding.attributes)
-    return place, finding.cause, finding.action, finding.avoidable, finding.introduced, finding.certain
+    return place, finding.cause, finding.action == "refused", finding.introduced, finding.certain

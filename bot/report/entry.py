@@ -13,6 +13,7 @@ from bot.report.document import (
     Listing,
     Paragraph,
     counted,
+    flat,
     joined,
     paragraphs,
     sentences,
@@ -26,6 +27,7 @@ from rules.text import Text, listing
 
 MOST_DIFFERENCES = 4
 MOST_NAMED = 3
+PARAGRAPH_CHARACTERS = 300
 TREE_ROWS = 100
 TREE_COLUMN = 70
 
@@ -45,33 +47,41 @@ def diagnosis(entry: Entry, context: Context, *, with_stack: bool, located: bool
         each.member and each.member not in finding.headline for each in differences
     )
     why = reasons(finding, context, located=located or _fix_is_at_the_cause(entry))
+    loss = sentences(finding.loss)
+    apart = loses_data(finding) or len(flat(why + loss)) > PARAGRAPH_CHARACTERS
     settled = not is_open(entry.direct[0])
     return [
         lead(finding, entry.standing, with_stack),
         *values(differences, captions=captions, most=MOST_DIFFERENCES),
-        *paragraphs(joined([why, sentences(finding.loss)]), status(entry.direct[0]) if settled else ()),
+        *(paragraphs(why, loss) if apart else paragraphs(joined([why, loss]))),
+        *paragraphs(status(entry.direct[0]) if settled else ()),
         *others(entry, with_stack),
     ]
 
 
 def remedy(entry: Entry, context: Context, outlook: str = "") -> Document:
-    if not entry.leader.fix:
+    fixable = entry.fixable
+    if not fixable or not (fix := fixable[0].fix):
         return []
-    hunks = fix_hunks([ruling.finding for ruling in entry.direct])
+    hunks = fix_hunks(fixable)
     return [
-        Paragraph(fix_sentence(entry.leader, hunks, context, outlook)),
-        *fix_code(entry.leader.fix, hunks, captions=len(hunks) > 1, brief=True),
+        Paragraph(fix_sentence(fixable[0], hunks, context, outlook)),
+        *fix_code(fix, hunks, captions=len(hunks) > 1, brief=True),
     ]
 
 
 def others(entry: Entry, with_stack: bool) -> Document:
     """The members besides the leader. Those that hold data are never only in the fold."""
     document: Document = []
-    peers = [label(ruling.finding, with_stack) for ruling in entry.direct[1:]]
-    if peers:
-        document += paragraphs(("The same goes for ", *spans(listing(peers, MOST_NAMED)), "."))
+    peers = [ruling.finding for ruling in entry.direct[1:]]
+    if any(peer.headline != entry.leader.headline for peer in peers):
+        lines = [(Code(label(peer, with_stack)), " ", *spans(peer.headline)) for peer in peers[:MOST_NAMED]]
+        document += [Paragraph((f"{len(peers):,} more with the same root cause:",)), Bullets(lines)]
+    elif peers:
+        names = listing([label(peer, with_stack) for peer in peers], MOST_NAMED)
+        document += paragraphs(("The same goes for ", *spans(names), "."))
     if losses := _further_losses(entry, with_stack):
-        document.append(Bullets(losses))
+        document += [Paragraph(("Also lost:",)), Bullets(losses)]
     if entry.followers or len(peers) > MOST_NAMED:
         document.append(Folded(_fold_title(entry), [Listing(tree(entry, with_stack))]))
     return document
@@ -109,7 +119,7 @@ def _further_losses(entry: Entry, with_stack: bool) -> list[Line]:
     by_loss: dict[tuple[Text, ...], list[Finding]] = {}
     for ruling in entry.members[1:]:
         finding = ruling.finding
-        if loses_data(finding) and (finding.root or finding.loss != entry.leader.loss):
+        if loses_data(finding) and (finding.root or not {*finding.loss} <= {*entry.leader.loss}):
             by_loss.setdefault(finding.loss, []).append(finding)
     lines: list[Line] = []
     for loss, findings in islice(by_loss.items(), MOST_NAMED):

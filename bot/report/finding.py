@@ -4,7 +4,19 @@ from collections.abc import Iterator, Sequence
 
 from bot.policy.verdict import Acceptance, Ruling
 from bot.report.context import Context
-from bot.report.document import Code, Document, Lead, Line, Listing, Moment, Strong, Tone, sentences, spans
+from bot.report.document import (
+    Code,
+    Document,
+    Lead,
+    Line,
+    Listing,
+    Moment,
+    Strong,
+    Tone,
+    joined,
+    sentences,
+    spans,
+)
 from bot.report.entries import ACCEPTED, ALLOWED, BLOCKING, WARNED
 from bot.report.fixes import place
 from bot.report.safety import clip, visible
@@ -44,14 +56,12 @@ def reasons(finding: Finding, context: Context, *, located: bool) -> Line:
     blame: Line = (f"{whose}.",) if whose else ()
     if finding.location and not located:
         at = place(finding.location, context)
-        if finding.location.side == "base":
-            blame = (f"{whose or 'It comes from the source'} by removing ", at, ".")
-        elif finding.introduced:
+        where: Line = ("the removed lines at ", at) if finding.location.side == "base" else (at,)
+        if finding.introduced and finding.location.side == "head":
             blame = (f"{whose} at ", at, ".")
         else:
-            blame = (f"{whose}; see " if whose else "See ", at, ".")
-    explanation = sentences(finding.explanation)
-    return (*explanation, " ", *blame) if explanation and blame else explanation or blame
+            blame = (f"{whose}; see " if whose else "See ", *where, ".")
+    return joined([sentences(finding.explanation), blame])
 
 
 def signature(verb: str, acceptance: Acceptance) -> Line:

@@ -27,7 +27,8 @@ def place(location: Location, context: Context) -> Code:
 
 def fix_hunks(findings: Sequence[Finding]) -> list[Hunk]:
     """Instances of one resource often share a fix; it is shown once."""
-    return list(dict.fromkeys(hunk for finding in findings if finding.fix for hunk in finding.fix.hunks))
+    distinct = {id(finding.fix.hunks): finding.fix.hunks for finding in findings if finding.fix}
+    return list(dict.fromkeys(hunk for hunks in distinct.values() for hunk in hunks))
 
 
 def fix_sentence(finding: Finding, hunks: Sequence[Hunk], context: Context, outlook: str = "") -> Line:

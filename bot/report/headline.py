@@ -29,7 +29,9 @@ def headline(verdict: Verdict) -> str:
         parts = [_where(findings) + effects(findings), _data(findings), _avoidable(findings)]
         if problems or verdict.waiting:
             parts.append("The result is incomplete" if problems else "More plans may follow")
-        elif not verdict.would_block:
+        elif not verdict.gaps and all(ruling.finding.action == "refused" for ruling in verdict.rulings):
+            parts.insert(1, "Nothing is destroyed")
+        if not verdict.would_block:
             parts.append("Policy only warns")
     elif problems:
         parts = [_problems(problems)]

@@ -57,7 +57,10 @@ def _comment(
     side: Side
     if hunk:
         path, side, first, last = hunk.path, "head", hunk.line, _last_line(hunk)
-        fix: Document = [Paragraph(fix_sentence(entry.leader, (), context)), Listing(hunk.new, "suggestion")]
+        fix: Document = [
+            Paragraph(fix_sentence(entry.fixable[0], (), context)),
+            Listing(hunk.new, "suggestion"),
+        ]
     elif at and can_comment(at.path, at.side, at.line, at.line):
         path, side, first, last = at.path, at.side, at.line, at.line
         fix = remedy(entry, context)
@@ -80,8 +83,8 @@ def _last_line(hunk: Hunk) -> int:
 
 def _suggestible(entry: Entry, can_comment: CanComment) -> Hunk | None:
     """The fix, if one click can apply all of it, exactly, on or beside the causing line."""
-    hunks = fix_hunks([ruling.finding for ruling in entry.direct])
-    if not entry.leader.avoidable or not entry.leader.fix or len(hunks) != 1:
+    hunks = fix_hunks(entry.fixable)
+    if len(hunks) != 1 or not all(finding.avoidable for finding in entry.fixable):
         return None
     hunk, at = hunks[0], entry.leader.location
     text = "".join(hunk.new)

@@ -108,11 +108,15 @@ def _outlook(verdict: Verdict, entry: Entry) -> str:
     planned = any(
         stack.name == entry.leader.stack and stack.format != "manifests" for stack in verdict.analysis.stacks
     )
-    if not planned or not all(ruling.finding.avoidable for ruling in entry.members):
+    members = entry.members
+    kept = sum(ruling.finding.avoidable for ruling in members)
+    if not planned or not kept:
         return ""
-    if len(entry.members) == len(verdict.rulings) and not verdict.gaps and not verdict.waiting:
+    if kept == len(verdict.rulings) and not verdict.gaps and not verdict.waiting:
         return "The next plan should destroy nothing."
-    return f"The next plan should keep {'it' if len(entry.members) == 1 else 'them all'}."
+    if kept < len(members):
+        return f"The next plan should keep {kept:,} of the {len(members):,}."
+    return f"The next plan should keep {'it' if kept == 1 else 'them all'}."
 
 
 def _rows(rest: Sequence[Entry], context: Context, with_stack: bool) -> Document:
@@ -146,7 +150,7 @@ def _footer(verdict: Verdict, shown: list[Entry], context: Context) -> Document:
         parts += _hints(verdict, shown[0], context)
     if context.commands and sum(entry.standing == BLOCKING for entry in shown) > 1:
         parts.append((Code("/whyreplace help"), " for more"))
-    if context.local and any(entry.leader.avoidable and entry.leader.fix for entry in shown):
+    if context.local and any(each.avoidable for entry in shown for each in entry.fixable):
         parts.append((Code("whyreplace fix"), " applies the fixes"))
     line = joined(parts, " · ")
     return [Paragraph(line, small=True)] if line else []

@@ -130,8 +130,8 @@ def test_a_limit_holds_for_standard_input_too():
 
 @pytest.mark.parametrize("option", [["--hide-values"], ["--secret-pattern", r"10\.\d+\.0\.0"]])
 def test_values_can_be_hidden(option):
-    assert "10.1.0.0" in whyreplace("explain", *on_case("vpc-cidr-cascade")).stdout
-    assert "10.1.0.0" not in whyreplace("explain", *on_case("vpc-cidr-cascade"), *option).stdout
+    assert "10.0.0.0" in whyreplace("explain", *on_case("vpc-cidr-cascade")).stdout
+    assert "10.0.0.0" not in whyreplace("explain", *on_case("vpc-cidr-cascade"), *option).stdout
 
 
 def test_the_policy_is_the_bases_unless_one_is_named(tmp_path):

@@ -5,7 +5,7 @@ from bot.report.check import annotations, check_summary, check_title
 from bot.report.comment import deserves_comment, merge_queue_comment, summary_comment
 from bot.report.context import Context
 from bot.report.entries import entries, followers_of
-from rules.findings import Location, Problem, Stack
+from rules.findings import Edit, Fix, Hunk, Location, Problem, Stack
 from rules.text import say
 from tests.bot.report.verdicts import ACCEPTANCE, APP, finding, follower, verdict
 
@@ -31,14 +31,14 @@ CASCADE = [
             verdict(finding(action="delete", holds_data=True), finding("a.b", avoidable=True)),
             "2 resources will be destroyed, 1 of them recreated. 1 holds data or an identity. 1 is avoidable",
         ),
-        (verdict(REFUSED), "1 edit will be refused"),
-        (verdict(finding(action="refused", certain=False)), "1 edit may be refused"),
+        (verdict(REFUSED), "1 edit will be refused. Nothing is destroyed"),
+        (verdict(finding(action="refused", certain=False)), "1 edit may be refused. Nothing is destroyed"),
         (
             verdict(finding(action="delete"), REFUSED),
             "2 stacks: 1 resource will be destroyed; 1 edit will be refused",
         ),
-        (verdict(REFUSED, advisory=True), "Advisory: 1 edit will be refused"),
-        (verdict(Ruling(REFUSED, "warn")), "1 edit will be refused. Policy only warns"),
+        (verdict(REFUSED, advisory=True), "Advisory: 1 edit will be refused. Nothing is destroyed"),
+        (verdict(Ruling(REFUSED, "warn")), "1 edit will be refused. Nothing is destroyed. Policy only warns"),
         (verdict(REFUSED, gaps=[MISSING]), "1 edit will be refused. The result is incomplete"),
         (verdict(stacks=[CLEAN], gaps=[MISSING, MISSING]), "No plan for prod, and 1 more problem"),
         (verdict(stacks=[CLEAN], waiting=[("A run.",)]), "Waiting for plans"),
@@ -93,6 +93,16 @@ def test_one_line_is_one_entry_in_any_number_of_instances_and_stacks():
     assert text.count("is replaced because") == 2
     assert "The same goes for `prod:aws_instance.app[0]`" in text
     assert "| `dev` | 21 replaced | immutable-change | blocking |" in text
+
+
+def test_renames_that_one_block_fixes_are_one_entry():
+    fix = Fix(
+        ("Add a block.",), (Edit("main.tf", 0, 0, "moved {}"),), (Hunk("main.tf", 1, (), ("moved {}",)),)
+    )
+    renamed = [finding(f"module.a.x.r{n}", n + 1, cause="renamed", avoidable=True, fix=fix) for n in range(3)]
+    text = summary_comment(verdict(*renamed), APP)
+    assert text.count("moved {}") == 1
+    assert "The next plan should destroy nothing." in text
 
 
 def test_an_allowed_root_is_shown_for_its_blocking_follower():
