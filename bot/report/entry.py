@@ -29,7 +29,7 @@ MOST_DIFFERENCES = 4
 MOST_NAMED = 3
 PARAGRAPH_CHARACTERS = 300
 TREE_ROWS = 100
-TREE_COLUMN = 70
+TREE_COLUMN = 80
 
 
 def brief(entry: Entry, context: Context, *, with_stack: bool, outlook: str = "") -> Document:
@@ -76,7 +76,10 @@ def others(entry: Entry, with_stack: bool) -> Document:
     peers = [ruling.finding for ruling in entry.direct[1:]]
     if any(peer.headline != entry.leader.headline for peer in peers):
         lines = [(Code(label(peer, with_stack)), " ", *spans(peer.headline)) for peer in peers[:MOST_NAMED]]
-        document += [Paragraph((f"{len(peers):,} more with the same root cause:",)), Bullets(lines)]
+        if len(peers) == 1:
+            document += paragraphs(("Likewise, ", *lines[0]))
+        else:
+            document += [Paragraph((f"{len(peers):,} more have the same root cause:",)), Bullets(lines)]
     elif peers:
         names = listing([label(peer, with_stack) for peer in peers], MOST_NAMED)
         document += paragraphs(("The same goes for ", *spans(names), "."))
@@ -119,8 +122,10 @@ def _further_losses(entry: Entry, with_stack: bool) -> list[Line]:
     by_loss: dict[tuple[Text, ...], list[Finding]] = {}
     for ruling in entry.members[1:]:
         finding = ruling.finding
-        if loses_data(finding) and (finding.root or not {*finding.loss} <= {*entry.leader.loss}):
-            by_loss.setdefault(finding.loss, []).append(finding)
+        if loses_data(finding):
+            unsaid = tuple(text for text in finding.loss if text not in entry.leader.loss)
+            if unsaid or finding.root:  # a peer is named already
+                by_loss.setdefault(unsaid or finding.loss[:1], []).append(finding)
     lines: list[Line] = []
     for loss, findings in islice(by_loss.items(), MOST_NAMED):
         more = f" and {len(findings) - 1:,} more like it" if len(findings) > 1 else ""

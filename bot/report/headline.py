@@ -115,7 +115,7 @@ def _settled(verdict: Verdict) -> list[str]:
         return [f"Nothing blocks: {', '.join(let_through)}"]
     formats = {stack.format for stack in verdict.analysis.stacks}
     if not formats:
-        return ["Nothing to check"]
+        return ["No infrastructure change was found"]
     return [
         "No destruction or refused edit was found" if "manifests" in formats else "Nothing will be destroyed"
     ]

@@ -56,7 +56,11 @@ def _prose(text: str) -> Iterator[str]:
             yield _code(part)
             continue
         for word in re.split(r"( +)", part):
-            yield _code(word) if ACTIVE_WORD.search(word) else SPECIAL.sub(r"\\\g<0>", word)
+            if ACTIVE_WORD.search(word):
+                bare = word.rstrip(".,:;”")
+                yield _code(bare) + word[len(bare) :]
+            else:
+                yield SPECIAL.sub(r"\\\g<0>", word)
 
 
 def _code(text: str) -> str:

@@ -48,7 +48,7 @@ CASCADE = [
             "Nothing blocks: 1 finding accepted, 1 finding allowed by policy",
         ),
         (verdict(stacks=[CLEAN]), "Nothing will be destroyed"),
-        (verdict(), "Nothing to check"),
+        (verdict(), "No infrastructure change was found"),
     ],
 )
 def test_titles(result, title):
