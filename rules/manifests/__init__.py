@@ -2,7 +2,9 @@
 
 from collections.abc import Iterable
 
-from rules.findings import Analysis
+from msgspec.structs import replace
+
+from rules.findings import Analysis, Stack
 from rules.globs import matches
 from rules.options import Options
 from rules.source.tree import Tree, changed_paths
@@ -31,13 +33,16 @@ def compare(
     repository: Tree | None = None,
 ) -> Analysis:
     """`rendered` trees come from CI, so their lines are not in `repository`, which may name the providers."""
+    if rendered:  # the patterns are for the repository's paths
+        options = replace(options, ignore_paths=())
     changed = changed_yaml(base, head, options)
     if not changed and not rendered:
         return Analysis()
 
-    from rules.manifests.comparison import Comparison  # YAML is slow to import
+    from rules.manifests.comparison import run  # YAML is slow to import
 
-    return Comparison(base, head, options, name, rendered, repository).run(changed)
+    stack = Stack(name=name, folder=None if rendered else ".", origin=name, format="manifests")
+    return run(base, head, repository, changed, stack, options)
 
 
 def without_unrendered(notes: Iterable[Text]) -> list[Text]:

@@ -14,72 +14,65 @@ from rules.manifests.inventory import Inventory
 from rules.manifests.kubernetes.refusals import refusal as kubernetes_refusal
 from rules.manifests.masking import Masking
 from rules.manifests.model import Manifest, Pair, Refusal
+from rules.manifests.notes import Notes
 from rules.manifests.pairing import pair
 from rules.manifests.places import lasting_folders
 from rules.manifests.reporter import Reporter
-from rules.manifests.searches import provider_packages, storage_classes
-from rules.manifests.unchecked import Unchecked
+from rules.manifests.searches import Searches
 from rules.options import Options
 from rules.source.tree import Tree
 from rules.source.yaml_nodes import plain
-from rules.text import Text, say
+from rules.text import say
 
-_MOST_WARNINGS = 20
+
+def run(
+    base: Tree, head: Tree, repository: Tree | None, changed: list[str], stack: Stack, options: Options
+) -> Analysis:
+    """Fills in `stack`. One with no folder is of rendered manifests."""
+    try:
+        inventory = Inventory(Files(base, options), Files(head, options), changed)
+        sources = [inventory.head, *([Files(repository, options)] if repository else [])]
+        return Comparison(inventory, Searches(sources, near=min(changed, default="")), stack, options).run()
+    except InputError as error:
+        message = say("The manifests could not be read: {}", error)
+        return Analysis(problems=[Problem("unreadable", stack.name, message)])
 
 
 class Comparison:
-    def __init__(
-        self, base: Tree, head: Tree, options: Options, name: str, rendered: bool, repository: Tree | None
-    ) -> None:
-        self.base, self.head = Files(base, options), Files(head, options)
-        self.repository = Files(repository, options) if repository else None
-        self.options = options
-        self.rendered = rendered
-        self.stack = Stack(name=name, folder=None if rendered else ".", origin=name, format="manifests")
-        self.masking = Masking(self.base, self.head, options)
-        self.warnings: list[Text] = []
+    def __init__(self, inventory: Inventory, searches: Searches, stack: Stack, options: Options) -> None:
+        self.inventory, self.searches, self.stack, self.options = inventory, searches, stack, options
+        self.masking = Masking(inventory.base, inventory.head, options)
+        self.reporter = Reporter(stack, inventory, self.masking)
+        self.notes = Notes(inventory.unrendered, inventory.repaired)
 
-    def run(self, changed: list[str]) -> Analysis:
-        try:
-            notes = self._compare(Inventory(self.base, self.head, changed))
-        except InputError as error:
-            message = say("The manifests could not be read: {}", error)
-            return Analysis(problems=[Problem("unreadable", self.stack.name, message)])
-        stack = self.stack
-        for finding in stack.findings:
-            stack.fates.pop(finding.address, None)
-        warnings = list(dict.fromkeys(self.warnings))
-        if rest := len(warnings[_MOST_WARNINGS:]):
-            warnings[_MOST_WARNINGS:] = [(f"{rest} more warnings about manifests are left out.",)]
-        return Analysis(
-            stacks=[stack] if stack.findings or stack.fates or stack.problems or self.rendered else [],
-            notes=warnings + notes,
-            secret_lines=self.masking.secret_lines,
-        )
-
-    def _compare(self, inventory: Inventory) -> list[Text]:
-        self.stack.problems = inventory.problems
-        self.unchecked = Unchecked(inventory.unrendered, inventory.repaired)
-        self.reporter = Reporter(self.stack, inventory, self.masking, located=not self.rendered)
+    def run(self) -> Analysis:
+        inventory, stack = self.inventory, self.stack
         # An object with `generateName` is created anew each time.
         before, after = ([each for each in side if each.name] for side in (inventory.before, inventory.after))
-        pairing = pair(before, after, lasting_folders(self.base.paths, self.head.paths))
+        pairing = pair(before, after, lasting_folders(inventory.base.paths, inventory.head.paths))
         for kept in pairing.kept:
             if plain(kept.before.node) != plain(kept.after.node):
                 self._edited(kept)
         for old, new in (*pairing.renamed, *((each, None) for each in pairing.removed)):
             self._removed(old, new)
         for new in (*pairing.added, *(each.after for each in pairing.renamed)):
-            self.stack.fates[new.address] = "create"
+            stack.fates[new.address] = "create"
         for fragment in pairing.fragments:
-            self.unchecked.add(fragment)
-        self.stack.findings = self.reporter.finish()
-        return list(self.unchecked.notes())
+            self.notes.unchecked(fragment)
+
+        stack.findings, stack.problems = self.reporter.finish(), inventory.problems
+        for finding in stack.findings:
+            stack.fates.pop(finding.address, None)
+        worth_listing = stack.findings or stack.fates or stack.problems or stack.folder is None
+        return Analysis(
+            stacks=[stack] if worth_listing else [],
+            notes=list(self.notes.texts()),
+            secret_lines=self.masking.secret_lines,
+        )
 
     def _edited(self, pair: Pair) -> None:
-        self.stack.fates[pair.after.address] = "update"
         refusal = None if deployers.is_hook(pair.after) else self._refusal(pair)
-        if pair.before.fragment or pair.after.fragment:
+        if refusal and (pair.before.fragment or pair.after.fragment):
             refusal = self._within_fragment(pair, refusal)
         if refusal is None:
             return
@@ -89,40 +82,35 @@ class Comparison:
             self.reporter.forced(pair, refusal, setting)
 
     def _refusal(self, pair: Pair) -> Refusal | None:
-        manifest = pair.after
-        if manifest.is_built_in:
-            return kubernetes_refusal(pair, lambda: storage_classes(self.head, manifest))
+        manifest, kind = pair.after, kind_of(pair.after)
         if removals.is_managed(manifest):
-            self.warnings += retargeted(pair)
-        kind = kind_of(manifest)
-        if not (kind and covers(kind.terraform_type, self.options.catalog_folders)):
-            self.unchecked.edited(pair)
-            return None
-        edit = ManagedEdit(pair, kind, self.options, lambda: self._packages(manifest))
-        self.warnings += edit.warnings
-        return edit.refusal(self.masking)
+            self.notes.warnings += retargeted(pair)
+        if manifest.is_built_in:
+            self.stack.fates[manifest.address] = "update"
+            return kubernetes_refusal(pair, lambda: self.searches.storage_classes(manifest))
+        if kind and covers(kind.terraform_type, self.options.catalog_folders):
+            self.stack.fates[manifest.address] = "update"
+            edit = ManagedEdit(pair, kind, self.options, lambda: self.searches.packages)
+            self.notes.warnings += edit.warnings
+            return edit.refusal(self.masking)
+        self.notes.unchecked_edit(pair)
+        return None
 
-    def _within_fragment(self, pair: Pair, refusal: Refusal | None) -> Refusal | None:
+    def _within_fragment(self, pair: Pair, refusal: Refusal) -> Refusal | None:
         """What a fragment leaves out is not unset: it comes from a target that we cannot see."""
-        changes = [each for each in refusal.changes if each.before and each.after] if refusal else []
-        if refusal and len(changes) < len(refusal.changes):
-            self.unchecked.add(pair.after if pair.after.fragment else pair.before)
-        return replace(refusal, changes=changes) if refusal and changes else None
+        changes = [each for each in refusal.changes if each.before and each.after]
+        if len(changes) < len(refusal.changes):
+            self.notes.unchecked(pair.after if pair.after.fragment else pair.before)
+        return replace(refusal, changes=changes) if changes else None
 
     def _removed(self, old: Manifest, new: Manifest | None) -> None:
         if old.type in document("kubernetes")["definitions"]:
-            self.warnings.append(
-                say("Removing {} deletes every object of the kind that it defines.", old.address)
-            )
+            self.notes.warnings.append(say("Removing {} deletes every object of its kind.", old.address))
         elif not old.is_built_in and not removals.is_managed(old):
-            self.unchecked.add(old)
+            self.notes.unchecked(old)
         elif not removals.destroys(old):
             self.stack.fates[old.address] = "orphan" if removals.is_managed(old) else "prune"
         elif note := removals.left_in_place(old):
-            self.warnings.append(note)
+            self.notes.warnings.append(note)
         else:
             self.reporter.deleted(old, new)
-
-    def _packages(self, near: Manifest) -> list[Manifest]:
-        sources = [self.head, self.repository] if self.repository else [self.head]
-        return next(filter(None, (provider_packages(files, near.path) for files in sources)), [])

@@ -15,7 +15,7 @@ from rules.source.tree import Tree
 from rules.source.yaml_nodes import Node
 from rules.source.yaml_reader import read_yaml
 
-MOST_SEARCHED = 1_000  # untouched files that one search reads
+_MOST_SEARCHED = 1_000  # untouched files that one search reads
 
 
 class Files:
@@ -26,7 +26,6 @@ class Files:
         self.errors: dict[str, InputError] = {}
         self._contents: dict[str, bytes] = {}
         self._documents: dict[str, list[Node]] = {}
-        self._searched: dict[str, list[Manifest]] = {}
 
     def fetch(self, paths: Iterable[str]) -> None:
         wanted = self.paths.intersection(paths).difference(self._contents, self.errors)
@@ -71,14 +70,14 @@ class Files:
 
     def search(self, word: str, hint: str, near: str) -> list[Manifest]:
         """The manifests in files that hold a word. Paths that match `hint`, then near ones, go first."""
-        if word not in self._searched:
-            paths = [path for path in self.paths if path.endswith(YAML) and not self.chart_of(path)]
-            paths.sort(key=lambda path: (not re.search(hint, path, re.I), -shared_depth(path, near), path))
-            paths = [path for path in paths[:MOST_SEARCHED] if not matches(path, self.options.ignore_paths)]
-            self.fetch(paths)
-            documents = [each for path in paths if word in self.text(path) for each in self.documents(path)]
-            self._searched[word] = manifests_in(documents)
-        return self._searched[word]
+        paths = [path for path in self.paths if path.endswith(YAML) and not self.chart_of(path)]
+        paths = [path for path in paths if not matches(path, self.options.ignore_paths)]
+        paths.sort(key=lambda path: (not re.search(hint, path, re.I), -shared_depth(path, near), path))
+        del paths[_MOST_SEARCHED:]
+        self.fetch(paths)
+        return manifests_in(
+            each for path in paths if word in self.text(path) for each in self.documents(path)
+        )
 
     def chart_of(self, path: str) -> str | None:
         """The Helm chart that this file is a template, or the values, of."""

@@ -2,14 +2,15 @@
 
 import re
 from collections.abc import Iterator
+from itertools import pairwise
+from typing import NamedTuple
 
 from rules.errors import InputError
-from rules.options import Limits
-from rules.secrets import Secrets
+from rules.options import Options
+from rules.plan.model import ValuePath
+from rules.secrets import Secrets, has_secret
 from rules.source.yaml_nodes import Node
 from rules.source.yaml_reader import read_embedded
-
-Path = tuple[str, ...]
 
 SECRET_DATA = ("data", "stringData")
 _CAPITAL = re.compile(r"(?<=[a-z0-9])(?=[A-Z])")
@@ -19,46 +20,57 @@ def snake_case(name: str) -> str:
     return _CAPITAL.sub("_", name).lower()
 
 
-class Finder:
-    def __init__(self, secrets: Secrets, limits: Limits) -> None:
-        self.secrets, self.limits = secrets, limits
+class Hidden(NamedTuple):
+    node: Node
+    everywhere: bool  # it is surely a secret, and not only written where one may be
 
-    def values(self, node: Node, path: Path = ()) -> Iterator[Node]:
+
+class Finder:
+    def __init__(self, options: Options) -> None:
+        self.secrets, self.limits = Secrets(options), options.limits
+
+    def values(self, node: Node, path: ValuePath = ()) -> Iterator[Hidden]:
         if node.string("kind") == "Secret":
-            yield from (each for key in SECRET_DATA if (data := node.get(key)) for each in _scalars(data))
+            for key in SECRET_DATA:
+                yield from _secrets_in(node.get(key))
+        if self.secrets.secret_name(node.string("name")):
+            yield from _secrets_in(node.get("value"))
         if node.string("op") and (value := node.get("value")):  # one operation of a JSON patch
-            steps = tuple(step for step in node.string("path").split("/") if step.strip("-0123456789"))
-            yield from _scalars(value) if steps[:1] and steps[0] in SECRET_DATA else self.values(value, steps)
-        if (value := node.get("value")) and self.secrets.secret_name(node.string("name")):
-            yield from _scalars(value)
-        for item in node.items:
-            yield from self.values(item, path)
+            steps = tuple(
+                0 if step.strip("-0123456789") == "" else step for step in node.string("path").split("/")[1:]
+            )
+            yield from _secrets_in(value) if steps and steps[0] in SECRET_DATA else self.values(value, steps)
+        for position, item in enumerate(node.items):
+            yield from self.values(item, (*path, position))
+        for flag, following in pairwise(node.items):
+            if re.fullmatch(r"--?[\w-]+", flag.text) and self.secrets.secret_name(flag.text):
+                yield from () if following.text.startswith("-") else _secrets_in(following)
         for key, field in node.fields.items():
             yield from self.values(field, (*path, key))
-        if path[-1:] in (("patch",), ("patchesStrategicMerge",)) and node.text:
+        if node.text and not isinstance(node.value, bool):
+            yield from self._scalar(node, path)
+
+    def _scalar(self, node: Node, path: ValuePath) -> Iterator[Hidden]:
+        names = [step for step in path if isinstance(step, str)]
+        if names[-1:] in (["patch"], ["patchesStrategicMerge"]):
             yield from self._in_patch(node)
-        elif node.text and not isinstance(node.value, bool) and self._is_hidden(node, path):
-            yield node
+        elif names[-2:] == ["secretGenerator", "literals"] or (names and self.secrets.secret_name(names[-1])):
+            yield Hidden(node, everywhere=True)
+        elif (
+            "\n" in node.text.strip()  # a script, a key or a whole file, which may hold anything
+            or names[-1:] == ["kubectl.kubernetes.io/last-applied-configuration"]
+            or has_secret(self.secrets.seal(node.text, "", path))
+        ):
+            yield Hidden(node, everywhere=False)
 
-    def _is_hidden(self, node: Node, path: Path) -> bool:
-        """A text of several lines is a script, a key or a whole file, and may hold anything."""
-        return (
-            "\n" in node.text.strip()
-            or path[-2:] in (("env", "value"), ("secretGenerator", "literals"))
-            or path[-1:] == ("kubectl.kubernetes.io/last-applied-configuration",)
-            or self.secrets.is_hidden("", tuple(map(snake_case, path)))
-        )
-
-    def _in_patch(self, node: Node) -> Iterator[Node]:
+    def _in_patch(self, node: Node) -> Iterator[Hidden]:
+        """The lines of an inline patch are not always those of its values, so all of it goes."""
         try:
-            documents = read_embedded(node, self.limits)
+            inside = [hidden for each in read_embedded(node, self.limits) for hidden in self.values(each)]
         except InputError:
-            yield node
-            return
-        if any(list(self.values(each)) for each in documents):
-            yield node
-            yield from (value for each in documents for value in self.values(each))
+            inside = [Hidden(node, everywhere=False)]
+        yield from [Hidden(node, everywhere=False), *inside] if inside else ()
 
 
-def _scalars(node: Node) -> Iterator[Node]:
-    return (each for each in node.walk() if each.text)
+def _secrets_in(node: Node | None) -> Iterator[Hidden]:
+    return (Hidden(each, everywhere=True) for each in (node.walk() if node else ()) if each.text)

@@ -9,19 +9,15 @@ from rules.errors import InputError, LimitError
 from rules.findings import Problem
 from rules.globs import matches
 from rules.manifests.files import Files
-from rules.manifests.kustomize.graph import Graph, is_kustomization, roots
+from rules.manifests.kustomize.graph import Graph, files_in_use, is_kustomization, roots
 from rules.manifests.kustomize.overlay import deployed_by
 from rules.manifests.model import Manifest, manifests_in
-from rules.source.yaml_nodes import Node, plain
+from rules.source.modules import folder_of
 from rules.text import say
 
 _HELM_INPUT = re.compile(r"(^|[-_./])(values|helmfile)([-_./]|$)")
 _NAMED_AS_PATCH = re.compile(r"(^|[-_/])patch(es)?[-_./]")
 _TEMPLATE = re.compile(r"\{\{|\{%|<%|#@")
-_UNFOLLOWED = (
-    *("configMapGenerator", "secretGenerator", "generators", "generatorOptions", "helmCharts"),
-    *("replacements", "transformers", "vars"),
-)
 
 
 class Inventory:
@@ -34,7 +30,7 @@ class Inventory:
         self.problems: list[Problem] = []
         self.repaired: list[str] = []  # unreadable at base alone
         self.unrendered: set[str] = set()  # edited, and of use only to something that renders them
-        self._used: tuple[set[str], set[str]] = (set(), set())  # by a kustomization, at base and at head
+        self._used = [set[str](), set[str]()]  # by a kustomization, at base and at head
 
         files = [path for path in changed if not self._is_template(path)]
         for side in (base, head):
@@ -61,9 +57,9 @@ class Inventory:
 
     def _settle_unreadable(self, paths: Iterable[str], listed: set[str]) -> None:
         """Say which of these files cannot be compared, and take them as unchanged."""
-        for path in paths:
+        for path in sorted(paths):
             for side, other in ((self.head, self.base), (self.base, self.head)):
-                if path in side.errors:
+                if not side.documents(path) and path in side.errors:
                     self._report(path, side, path in listed)
                     side.assume(path, other.documents(path))
                     break
@@ -99,34 +95,37 @@ class Inventory:
     def _gather_kustomized(self, files: list[str]) -> None:
         self._fetch(set(filter(is_kustomization, self.base.paths | self.head.paths)))
         kustomizations = set(filter(is_kustomization, files))
-        for path in kustomizations:
-            self.base.documents(path), self.head.documents(path)
-        self._settle_unreadable(sorted(kustomizations), listed=kustomizations)
+        self._settle_unreadable(kustomizations, listed=kustomizations)
         graphs = Graph(self.base), Graph(self.head)
+        self._used = files_in_use(*graphs)
         deployed = roots(*graphs)
-        wanted: dict[str, set[str]] = {}
-        for root in sorted(deployed[0] | deployed[1]):
-            reaches = [graph.reach(root) for graph in graphs]
-            resources = reaches[0].resources | reaches[1].resources
-            controls = reaches[0].controls | reaches[1].controls
-            for used, graph in zip(self._used, graphs, strict=True):
-                if root in graph.kustomizations:
-                    used |= resources | controls
-            if not self.changed.isdisjoint(controls):
-                wanted[root] = resources | controls
-            elif not self.changed.isdisjoint(resources):
-                wanted[root] = (resources & self.changed) | controls
+        wanted = {
+            root: paths
+            for root in sorted(deployed[0] | deployed[1])
+            if (
+                paths := self._wanted(root, graphs, everything=(root in deployed[0]) != (root in deployed[1]))
+            )
+        }
         self._fetch(set().union(*wanted.values()))
-        self._settle_unreadable(sorted(set(files) - kustomizations), listed=self._used[0] | self._used[1])
+        self._settle_unreadable(set(files) - kustomizations, listed=self._used[0] | self._used[1])
         for root, paths in wanted.items():
-            if not matches(root, self.head.options.ignore_paths):
-                self._gather_root(root, paths, graphs, deployed)
+            self._gather_root(root, paths, graphs, deployed)
         self.unrendered.update(
-            node.path
-            for folder, node in graphs[1].kustomizations.items()
-            if node.path in self.changed and folder in graphs[0].kustomizations
-            if _unfollowed(graphs[0], folder) != _unfollowed(graphs[1], folder)
+            path
+            for path in kustomizations
+            if all(folder_of(path) in graph.kustomizations for graph in graphs)
+            and graphs[0].unfollowed(folder_of(path)) != graphs[1].unfollowed(folder_of(path))
         )
+
+    def _wanted(self, root: str, graphs: tuple[Graph, Graph], everything: bool) -> set[str]:
+        """An untouched resource can only change through a kustomization or a patch."""
+        if matches(root, self.head.options.ignore_paths):
+            return set()
+        before, after = (graph.reach(root) for graph in graphs)
+        resources, controls = before.resources | after.resources, before.controls | after.controls
+        if everything or not self.changed.isdisjoint(controls):
+            return resources | controls
+        return set() if self.changed.isdisjoint(resources) else (resources & self.changed) | controls
 
     def _gather_root(
         self, root: str, wanted: set[str], graphs: tuple[Graph, Graph], deployed: tuple[set[str], set[str]]
@@ -152,8 +151,7 @@ class Inventory:
         ):
             for path in paths:
                 if path not in used and not is_kustomization(path):
-                    fragment = bool(_NAMED_AS_PATCH.search(path))
-                    found += [replace(each, fragment=fragment) for each in manifests_in(side.documents(path))]
+                    found += map(_as_named, manifests_in(side.documents(path)))
         described = {each.path for each in (*self.before, *self.after)}
         self.unrendered.update(
             path
@@ -162,13 +160,11 @@ class Inventory:
         )
 
 
+def _as_named(manifest: Manifest) -> Manifest:
+    """A file that is named as a patch is one, unless patching is what its object is about."""
+    about_patching = "patch" in f"{manifest.kind} {manifest.name}".lower()
+    return replace(manifest, fragment=bool(_NAMED_AS_PATCH.search(manifest.path)) and not about_patching)
+
+
 def _looks_like_manifest(text: str) -> bool:
     return all(re.search(rf"""^[ {{-]*["']?{key}["']?\s*:""", text, re.M) for key in ("apiVersion", "kind"))
-
-
-def _unfollowed(graph: Graph, folder: str) -> list[object]:
-    """The settings whose effect only Kustomize itself can tell."""
-    node = graph.kustomizations[folder]
-    entries: list[Node] = [*node.sequence("resources"), *node.sequence("bases"), *node.sequence("components")]
-    remote = sorted(entry.text for entry in entries if not graph.resolve(folder, entry))
-    return [remote, *(plain(node.get(key)) for key in _UNFOLLOWED)]

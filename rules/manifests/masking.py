@@ -7,14 +7,14 @@ from itertools import takewhile
 from rules.display import shown
 from rules.findings import Difference, Excerpt, Location, Side
 from rules.manifests.files import Files
-from rules.manifests.hidden import SECRET_DATA, Finder, snake_case
+from rules.manifests.hidden import Finder
 from rules.manifests.model import Change, Pair
 from rules.options import Options
 from rules.plan.model import Value
 from rules.secrets import Secrets
+from rules.secrets.tokens import HIDDEN
 from rules.source.yaml_nodes import Node
 
-HIDDEN = "(hidden)"
 _CONTEXT = 2
 _LONGEST_LINE = 400
 _LONGEST_QUOTED = 120
@@ -27,27 +27,19 @@ class Masking:
         self.sides: dict[Side, Files] = {"base": base, "head": head}
         self.show_values = options.show_values
         self.secrets = Secrets(options)
-        self.finder = Finder(self.secrets, options.limits)
+        self.finder = Finder(options)
         self.secret_lines: dict[str, list[int]] = {}
+        self._found: dict[Node, list[Node]] = {}
         self._hidden: dict[tuple[Side, str], list[Node]] = {}
         self._lines: dict[tuple[Side, str], list[str]] = {}
 
     def digest(self, *values: object) -> str:
         return self.secrets.digest(json.dumps(values, sort_keys=True))
 
-    def learn(self, pair: Pair) -> None:
-        """A hidden value is also hidden wherever else it turns up."""
-        for manifest in pair:
-            for node in self.finder.values(manifest.node):
-                self.secrets.learn(node.text)
-            for side in self.sides:
-                self._hidden_in(side, manifest.path)
-
     def difference(self, pair: Pair, change: Change) -> Difference:
         before, after = shown(*self._values(pair, change), self.show_values)
         member = self.secrets.hide(change.member) if change.member != change.attribute else None
-        label = (member or change.attribute).removeprefix("spec.forProvider.")
-        return Difference(change.attribute, change.cause, before, after, member, "", label)
+        return Difference(change.attribute, change.cause, before, after, member)
 
     def quotable(self, pair: Pair, change: Change) -> tuple[str, str] | None:
         """The two values as the controller's error would spell them, if they are short and no secret."""
@@ -59,22 +51,30 @@ class Masking:
         return (old, new) if unmasked and max(len(old), len(new)) <= _LONGEST_QUOTED else None
 
     def _values(self, pair: Pair, change: Change) -> tuple[Value, Value]:
-        self.learn(pair)
-        secret = pair.after.kind == "Secret" and change.attribute in SECRET_DATA
-        hidden = {node for manifest in pair for node in self.finder.values(manifest.node)}
-        path = tuple(snake_case(step) for step in re.findall(r"[A-Za-z_][\w-]*", change.member))
+        hidden = {node for manifest in pair for node in self._find(manifest.node)}
+        for side, manifest in zip(self.sides, pair, strict=True):
+            self._hidden_in(side, manifest.path)
 
         def masked(node: Node | None) -> Value:
-            if node is None:
-                return None
-            if node.text and (secret or node in hidden):
-                return HIDDEN
+            if node is None or node in hidden:
+                return node and HIDDEN
             if isinstance(node.value, dict):
-                return {key: masked(each) for key, each in node.value.items()}
-            return [masked(each) for each in node.value] if isinstance(node.value, list) else node.value
+                return {self.secrets.hide(key): masked(each) for key, each in node.value.items()}
+            if isinstance(node.value, list):
+                return [masked(each) for each in node.value]
+            return node.value if (text := self.secrets.hide(node.text)) == node.text else text
 
-        before, after = (self.secrets.seal(masked(node), "", path) for node in (change.before, change.after))
-        return before, after
+        return masked(change.before), masked(change.after)
+
+    def _find(self, document: Node) -> list[Node]:
+        """A secret that is found here is also hidden wherever else it turns up."""
+        if document not in self._found:
+            found = list(self.finder.values(document))
+            self._found[document] = [each.node for each in found]
+            for each in found:
+                if each.everywhere:
+                    self.secrets.learn(each.node.text)
+        return self._found[document]
 
     def excerpt(self, location: Location) -> Excerpt:
         """This also records the file's secret lines, on both sides: a hunk of the diff quotes both."""
@@ -92,10 +92,9 @@ class Masking:
 
     def _hidden_in(self, side: Side, path: str) -> list[Node]:
         if (side, path) not in self._hidden:
-            nodes = [node for each in self.sides[side].documents(path) for node in self.finder.values(each)]
-            self._hidden[side, path] = nodes
-            for node in nodes:
-                self.secrets.learn(node.text)
+            self._hidden[side, path] = [
+                node for each in self.sides[side].documents(path) for node in self._find(each)
+            ]
         return self._hidden[side, path]
 
     def _shown(self, side: Side, path: str) -> list[str]:

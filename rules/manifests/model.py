@@ -36,7 +36,7 @@ class Manifest(Struct, frozen=True, eq=False, kw_only=True):
 
     @property
     def name(self) -> str:
-        return self.node.string("metadata", "name")
+        return _name(self.node)
 
     @property
     def namespace(self) -> str:
@@ -49,7 +49,7 @@ class Manifest(Struct, frozen=True, eq=False, kw_only=True):
 
     @property
     def address(self) -> str:
-        stated = (self.source.string("metadata", key) for key in ("namespace", "name"))
+        stated = self.source.string("metadata", "namespace"), _name(self.source)
         return "/".join([self.type, *filter(None, stated)])
 
     @property
@@ -72,6 +72,12 @@ class Manifest(Struct, frozen=True, eq=False, kw_only=True):
 
     def annotation(self, name: str) -> str:
         return self.node.string("metadata", "annotations", name)
+
+
+def _name(node: Node) -> str:
+    """A rendered Composition's resources have no name yet, but each has its place in the Composition."""
+    place = node.string("metadata", "annotations", "crossplane.io/composition-resource-name")
+    return node.string("metadata", "name") or (place and node.string("metadata", "generateName") + place)
 
 
 def manifests_in(documents: Iterable[Node]) -> list[Manifest]:

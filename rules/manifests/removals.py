@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from rules.findings import Fix
+from rules.findings import Fix, Location
 from rules.knowledge import document, loss, safeguards
 from rules.manifests.crossplane import policies
 from rules.manifests.crossplane.kinds import kind_of
@@ -58,6 +58,19 @@ def _snake_case(values: Any) -> Any:
     return {snake_case(key): _snake_case(value) for key, value in values.items()}
 
 
+def headline(old: Manifest, new: Manifest | None, cause: Location) -> Text:
+    if new and new.address == old.address:
+        deployed = "/".join(filter(None, (new.namespace, new.name)))
+        return say("is deleted because it is now deployed as {}.", deployed)
+    if new:
+        return say("is deleted because it is renamed to {}.", new.address)
+    if cause.side == "head":
+        return say("is deleted because a patch takes it out.")
+    if cause.path != old.path:
+        return say("is deleted because {} no longer includes it.", cause.path)
+    return say("is deleted because its manifest is removed.")
+
+
 def explanation(old: Manifest, new: Manifest | None) -> Iterator[Text]:
     if new:
         yield say(
@@ -79,7 +92,7 @@ def explanation(old: Manifest, new: Manifest | None) -> Iterator[Text]:
 
 
 def ways_out(old: Manifest, new: Manifest | None) -> Iterator[Fix]:
-    yield Fix(say("Keep the old name.") if new else say("Put the manifest back."))
+    yield Fix(say("Undo the rename.") if new else say("Put it back."))
     if is_managed(old):
         then = (
             "Then rename it, with `crossplane.io/external-name` set so that it adopts the live object."

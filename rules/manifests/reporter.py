@@ -17,10 +17,11 @@ _SPURIOUS = ("case-only", "equivalent-value")
 
 
 class Reporter:
-    def __init__(self, stack: Stack, inventory: Inventory, masking: Masking, *, located: bool) -> None:
-        self.stack, self.inventory, self.masking, self.located = stack, inventory, masking, located
+    def __init__(self, stack: Stack, inventory: Inventory, masking: Masking) -> None:
+        self.stack, self.inventory, self.masking = stack, inventory, masking
+        self.located = stack.folder is not None
         self._found: dict[Hashable, Finding] = {}
-        self._folders: dict[Hashable, list[str]] = defaultdict(list)
+        self._manifests: dict[Hashable, list[Manifest]] = defaultdict(list)
 
     def refused(self, pair: Pair, refusal: Refusal) -> None:
         finding = self._edit(pair, refusal, "refused")
@@ -43,15 +44,7 @@ class Reporter:
 
     def deleted(self, old: Manifest, new: Manifest | None) -> None:
         harm = removals.harm(old)
-        if new is None:
-            headline = say("is deleted because its manifest is removed.")
-        elif new.address == old.address:
-            headline = say(
-                "is deleted because it is now deployed as {}.",
-                "/".join(filter(None, (new.namespace, new.name))),
-            )
-        else:
-            headline = say("is deleted because it is renamed to {}.", new.address)
+        location = place_removal(old, new, self.inventory)
         finding = Finding(
             stack=self.stack.name,
             address=old.address,
@@ -59,9 +52,9 @@ class Reporter:
             action="delete",
             cause="renamed" if new else "removed",
             introduced=True,
-            location=place_removal(old, new, self.inventory),
+            location=location,
             holds_data=harm.holds_data,
-            headline=headline,
+            headline=removals.headline(old, new, location),
             explanation=tuple(removals.explanation(old, new)),
             loss=harm.texts,
             details=(say("A removed manifest is taken to be pruned, as Argo CD, Flux and Helm can do."),),
@@ -71,10 +64,13 @@ class Reporter:
 
     def finish(self) -> list[Finding]:
         for key, finding in self._found.items():
-            folders = sorted(set(self._folders[key]))
+            roots = sorted({each.root for each in self._manifests[key] if each.root})
+            folders = sorted({each.folder for each in self._manifests[key]})
             finding.digest = self.masking.digest(finding.digest, folders)
-            if finding.location and len(folders) > 1:
-                finding.explanation += (join(say("This reaches"), join(listing(folders), say("."), by="")),)
+            if set(roots) - {"."}:
+                finding.explanation += (
+                    join(say("It is deployed from"), join(listing(roots), say("."), by="")),
+                )
             if finding.location and self.located:
                 finding.excerpt = self.masking.excerpt(finding.location)
             elif finding.location:
@@ -87,7 +83,7 @@ class Reporter:
         key = finding.address, finding.action, finding.location
         first = self._found.setdefault(key, finding)
         first.digest = self.masking.digest(first.digest, finding.action, values)
-        self._folders[key].append(manifest.folder)
+        self._manifests[key].append(manifest)
 
     def _edit(self, pair: Pair, refusal: Refusal, action: Action) -> Finding:
         changes = sorted(refusal.changes, key=lambda change: (change.cause in _SPURIOUS, not change.certain))
@@ -119,8 +115,7 @@ class Reporter:
 
 _STUCK_BUILT_IN = say("Nothing is destroyed: the object stays as it is, and the apply or sync fails.")
 _STUCK_MANAGED = say(
-    "Nothing is destroyed: the cloud object stays as it is and takes no other edit either, while the resource"
-    " can still show Ready."
+    "Nothing is destroyed, but the object takes no further edit, even while the resource shows Ready."
 )
 
 
@@ -128,7 +123,7 @@ def _because(change: Change, attributes: list[str]) -> Text:
     ending = {
         "case-only": "differs in letter case, and cannot be changed in place.",
         "equivalent-value": "is spelled another way, and cannot be changed in place.",
-        "one-way-change": "cannot be changed in this direction.",
+        "one-way-change": "can be changed in place only the other way.",
     }.get(change.cause)
     if ending is None or len(attributes) > 1:
         ending = "cannot be changed in place." if change.certain else "cannot always be changed in place."

@@ -1,4 +1,7 @@
-"""Finds the untouched manifests on which a verdict depends."""
+"""Finds the untouched manifests on which a verdict depends. Each search runs once, and only if asked for."""
+
+from collections.abc import Callable
+from functools import cached_property
 
 from rules.errors import InputError
 from rules.manifests.files import Files
@@ -8,33 +11,52 @@ from rules.manifests.model import Manifest
 from rules.manifests.places import nearest
 
 
-def provider_packages(files: Files, near: str) -> list[Manifest]:
-    """Whatever may name a provider package."""
-    found = files.search("provider-", hint="provider|crossplane|package", near=near)
-    return _as_deployed(files, [each for each in found if not each.is_built_in and not each.is_managed])
+class Searches:
+    """The first of the `sources` that has any is used. Files near the path `near` are read first."""
+
+    def __init__(self, sources: list[Files], near: str) -> None:
+        self.sources, self.near = sources, near
+
+    @cached_property
+    def packages(self) -> list[Manifest]:
+        """Whatever may name a provider package."""
+        return self._find("provider-", "provider|crossplane|package", _may_name_packages)
+
+    def storage_classes(self, claim: Manifest) -> list[Manifest]:
+        """Of each name, the class that is nearest to the claim."""
+        named = (
+            [each for each in self._classes if each.name == name] for name in {c.name for c in self._classes}
+        )
+        return [each for namesakes in named for each in nearest(namesakes, claim)]
+
+    @cached_property
+    def _classes(self) -> list[Manifest]:
+        return self._find("StorageClass", r"storage|class|\bsc\b", lambda each: each.kind == "StorageClass")
+
+    def _find(self, word: str, hint: str, wanted: Callable[[Manifest], bool]) -> list[Manifest]:
+        for files in self.sources:
+            if found := list(filter(wanted, files.search(word, hint, self.near))):
+                return list(filter(wanted, _as_deployed(files, found)))
+        return []
 
 
-def storage_classes(files: Files, claim: Manifest) -> list[Manifest]:
-    """Of each name, the class that is nearest to the claim."""
-    found = files.search("StorageClass", hint=r"storage|class|\bsc\b", near=claim.path)
-    classes = _as_deployed(files, [each for each in found if each.type == "StorageClass.storage.k8s.io"])
-    names = dict.fromkeys(each.name for each in classes)
-    return [each for name in names for each in nearest([c for c in classes if c.name == name], claim)]
+def _may_name_packages(manifest: Manifest) -> bool:
+    return manifest.group.endswith("pkg.crossplane.io") or bool(
+        manifest.node.get("spec", "values", "provider")
+    )
 
 
 def _as_deployed(files: Files, manifests: list[Manifest]) -> list[Manifest]:
     """With the patches of each kustomization that lists them, since overlays often differ in these."""
     files.fetch(filter(is_kustomization, files.paths))
     graph = Graph(files)
-    paths, types = {each.path for each in manifests}, {each.type for each in manifests}
+    paths = {each.path for each in manifests}
     reaches = {root: graph.reach(root) for root in sorted(graph.kustomizations.keys() - graph.parents.keys())}
     reaches = {root: reach for root, reach in reaches.items() if paths & (reach.resources | reach.controls)}
     files.fetch(path for reach in reaches.values() for path in reach.controls)
     used = {path for reach in reaches.values() for path in reach.resources | reach.controls}
     try:
-        deployed = [
-            each for root in reaches for each in deployed_by(graph, root, paths) if each.type in types
-        ]
+        deployed = [each for root in reaches for each in deployed_by(graph, root, paths)]
     except InputError:  # a broken kustomization is reported when a change touches it
         return manifests
     return deployed + [each for each in manifests if each.path not in used]

@@ -94,8 +94,8 @@ class ManagedEdit:
         values = masking.quotable(self.pair, changes[0][0]) if len(changes[0]) == 1 else None
         return Refusal(
             changes=[change for each in changes for change in each],
-            explanation=tuple(wording.explanation(self.kind, self.running, self.refused, values)),
-            details=tuple(wording.details(self.kind, self.running, self.refused)),
+            explanation=tuple(wording.explanation(self.kind, self.running, self.refused)),
+            details=tuple(wording.details(self.kind, self.running, self.refused, values)),
             options=tuple(wording.ways_out(self.kind, self.running, self.refused, self.pair.after)),
         )
 

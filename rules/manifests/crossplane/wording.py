@@ -14,32 +14,30 @@ from rules.manifests.model import Manifest
 from rules.text import Text, join, listing, say
 
 
-def explanation(
-    kind: Kind, running: Running, refused: list[Verdict], values: tuple[str, str] | None
-) -> Iterator[Text]:
+def explanation(kind: Kind, running: Running, refused: list[Verdict]) -> Iterator[Text]:
     refusing = [each for each in running.releases if any(v.under(each) in REFUSING for v in refused)]
-    yield _who_refuses(kind, running, refusing)
-    yield from dict.fromkeys(filter(any, (_doubt(each, running) for each in refused)))
-    yield _error(kind, refused[0].refusing(running.releases)[-1], refused[0], values)
-
-
-def _who_refuses(kind: Kind, running: Running, refusing: list[Release]) -> Text:
-    never = say("Crossplane never replaces an object.")
-    if len(running.releases) == 1:
-        pinned = f"{kind.provider} {refusing[0].name}"
-        return join(say("{}, set in {}, would have to replace it, and", pinned, running.stated_in), never)
-    if len(refusing) == len(running.releases):
-        which = say("Every release of {} that we know", kind.provider)
-        which = which if running.stated_in is None else say("Every release that {} allows", running.stated_in)
-        return join(which, say("would have to replace it, and"), never)
-    return join(
-        say("{}", kind.provider),
-        _spans(running.releases, refusing),
-        say("would have to replace it, and"),
-        never,
-        say("This repository does not say which release runs: add its Provider manifest, or set"),
-        say("{} in `.github/whyreplace.yml`.", f"crossplane.providers.{kind.provider}"),
+    yield join(
+        say("Changing it needs a new object"),
+        _which(kind, running, refusing),
+        say("and Crossplane never replaces one."),
     )
+    yield from dict.fromkeys(filter(any, (_doubt(each, running) for each in refused)))
+    if len(refusing) < len(running.releases):
+        yield say(
+            "To say which release runs, add its Provider manifest or set {} in `.github/whyreplace.yml`.",
+            f"crossplane.providers.{kind.provider}",
+        )
+    yield say("Its error comes only after the merge: {}.", _error(kind, running, refused[0])[-1])
+
+
+def _which(kind: Kind, running: Running, refusing: list[Release]) -> Text:
+    if len(running.releases) == 1:
+        return say("in {} (set in {}),", f"{kind.provider} {refusing[0].name}", running.stated_in)
+    if len(refusing) < len(running.releases):
+        return join(say("in releases"), _spans(running.releases, refusing), say("of {},", kind.provider))
+    if running.stated_in:
+        return say("in every release that {} allows,", running.stated_in)
+    return say("in every release of {},", kind.provider)
 
 
 def _spans(known: Sequence[Release], chosen: list[Release]) -> Text:
@@ -70,46 +68,44 @@ def _doubt(verdict: Verdict, running: Running) -> Text:
     return answer.note or say("Whether {} can be updated depends on the values, or on other fields.", member)
 
 
-def _error(kind: Kind, release: Release, verdict: Verdict, values: tuple[str, str] | None) -> Text:
-    facts = document("crossplane")[kind.family]
+def _error(kind: Kind, running: Running, verdict: Verdict) -> list[str]:
+    """Its parts, from the general to the particular."""
+    facts, release = document("crossplane")[kind.family], verdict.refusing(running.releases)[-1]
     if release.version < version_of(facts["in_process"]):
-        error = "Instance cannot be destroyed"
-    else:
-        error = "refuse to update the external resource"
-        if release.version >= version_of(facts["long_error"]):
-            error += " because the following update requires replacing it"
-        error += f': cannot change the value of the argument "{verdict.edit.place.argument}"'
-        if values and verdict.edit.via == "value":
-            error += " from {} to {}".format(*(json.dumps(each, ensure_ascii=False) for each in values))
-    return say("After the merge, the resource's conditions would say: {}.", error)
+        return ["Instance cannot be destroyed"]
+    refusal = "refuse to update the external resource"
+    if release.version >= version_of(facts["long_error"]):
+        refusal += " because the following update requires replacing it"
+    return [refusal, f'cannot change the value of the argument "{verdict.edit.place.argument}"']
 
 
-def details(kind: Kind, running: Running, refused: list[Verdict]) -> Iterator[Text]:
+def details(
+    kind: Kind, running: Running, refused: list[Verdict], values: tuple[str, str] | None
+) -> Iterator[Text]:
+    error = _error(kind, running, refused[0])
+    if values and refused[0].edit.via == "value" and len(error) > 1:
+        error[-1] += " from {} to {}".format(*(json.dumps(each, ensure_ascii=False) for each in values))
+    yield say("The resource's `LastAsyncOperation` condition would say: {}.", ": ".join(error))
+    if len(refused) > 1:
+        yield say("It names only one refused field at a time.")
     for verdict in refused:
         release = verdict.refusing(running.releases)[-1]
         answer = verdict.answer(release)
         field = f"{kind.terraform_type}.{answer.field.path}" if answer.field else kind.terraform_type
-        basis = say("as catalogued for") if answer.exact else say("judged by the nearest catalog,")
-        yield join(
-            say(
-                "{} is {} in version {} of the Terraform provider,",
-                verdict.edit.place.member,
-                field,
-                release.embeds,
-            ),
-            basis,
-            join(listing(list(answer.basis)), say("."), by=""),
-        )
-    if len(refused) > 1:
-        yield say("The controller names only one refused field at a time.")
+        template = "{} is {} in version {} of the Terraform provider, which {} embeds."
+        yield say(template, verdict.edit.place.member, field, release.embeds, release.name)
+        if not answer.exact:
+            basis = join(listing(list(answer.basis)), say("."), by="")
+            yield join(say("That version has no catalog of its own, so the answer comes from"), basis)
 
 
 def ways_out(kind: Kind, running: Running, refused: list[Verdict], manifest: Manifest) -> Iterator[Fix]:
     if upgrade := _first_allowing(kind, running, refused):
-        summary = say("Run {} {} or later, which makes this edit in place.", kind.provider, upgrade.name)
-        yield Fix(summary)
+        release = f"{kind.provider} {upgrade.name}"
+        yield Fix(say("Upgrade to {} or later first, which makes this edit in place.", release))
     lost = loss(kind.terraform_type)
-    if lost and lost.holds_data:
+    holds_data = bool(lost and lost.holds_data)
+    if holds_data:
         steps = say(
             "Migrate it: add a manifest with a new name and the new value, move the data and its users there,"
             " and only then remove this one."
@@ -126,6 +122,13 @@ def ways_out(kind: Kind, running: Running, refused: list[Verdict], manifest: Man
     else:
         after = say("Its policies leave the old object in the cloud, for you to delete.")
     yield Fix(join(steps, after))
+    if policies.deletes(manifest) and not holds_data:
+        yield Fix(
+            say(
+                "If the name must stay, delete the managed resource after the merge and let it be created"
+                " again. What uses it is without it in between."
+            )
+        )
 
 
 def _first_allowing(kind: Kind, running: Running, refused: list[Verdict]) -> Release | None:

@@ -5,14 +5,19 @@ from typing import NamedTuple
 
 from rules.manifests.files import Files
 from rules.source.modules import folder_of, inside
-from rules.source.yaml_nodes import Node
+from rules.source.yaml_nodes import Node, plain
 
-FILE_NAMES = ("Kustomization", "kustomization.yml", "kustomization.yaml")
-PATCH_LISTS = ("patchesStrategicMerge", "patches", "patchesJson6902")
+_FILE_NAMES = ("Kustomization", "kustomization.yml", "kustomization.yaml")
+_INCLUDES = ("resources", "bases", "components")
+_PATCHES = ("patchesStrategicMerge", "patches", "patchesJson6902")
+_UNFOLLOWED = (
+    *("configMapGenerator", "secretGenerator", "generators", "generatorOptions", "helmCharts"),
+    *("replacements", "transformers", "vars"),
+)
 
 
 def is_kustomization(path: str) -> bool:
-    return path.rpartition("/")[2] in FILE_NAMES
+    return path.rpartition("/")[2] in _FILE_NAMES
 
 
 class Reach(NamedTuple):
@@ -34,7 +39,7 @@ class Graph:
         }
         self.parents: dict[str, set[str]] = {}
         for folder in self.kustomizations:
-            for _, child in self.entries(folder, "resources", "bases", "components"):
+            for _, child in self.entries(folder, *_INCLUDES):
                 if child in self.kustomizations:
                     self.parents.setdefault(child, set()).add(folder)
 
@@ -50,6 +55,14 @@ class Graph:
         path = inside(folder, written) if written else None
         return path if path in self.files.paths or path in self.kustomizations else None
 
+    def unfollowed(self, folder: str) -> list[object]:
+        """The settings whose effect only Kustomize itself can tell."""
+        node = self.kustomizations[folder]
+        remote = [
+            each.text for name in _INCLUDES for each in node.sequence(name) if not self.resolve(folder, each)
+        ]
+        return [sorted(remote), *(plain(node.get(key)) for key in _UNFOLLOWED)]
+
     def reach(self, root: str) -> Reach:
         found = Reach(set(), set(), set())
         pending = [root] if root in self.kustomizations else []
@@ -59,10 +72,21 @@ class Graph:
                 continue
             found.folders.add(folder)
             found.controls.add(self.kustomizations[folder].path)
-            found.controls.update(path for _, path in self.entries(folder, *PATCH_LISTS))
-            for _, path in self.entries(folder, "resources", "bases", "components"):
+            found.controls.update(path for _, path in self.entries(folder, *_PATCHES))
+            for _, path in self.entries(folder, *_INCLUDES):
                 (pending.append if path in self.kustomizations else found.resources.add)(path)
         return found
+
+
+def files_in_use(*graphs: Graph) -> list[set[str]]:
+    """For each side, the files that its kustomizations list there or on the other side."""
+    listed: dict[str, set[str]] = {}
+    for graph in graphs:
+        for folder in graph.kustomizations:
+            listed.setdefault(folder, set()).update(
+                path for _, path in graph.entries(folder, *_INCLUDES, *_PATCHES)
+            )
+    return [{path for folder in graph.kustomizations for path in listed[folder]} for graph in graphs]
 
 
 def roots(base: Graph, head: Graph) -> tuple[set[str], set[str]]:

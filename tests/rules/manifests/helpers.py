@@ -66,5 +66,11 @@ def notes(analysis):
 
 
 def words(finding):
-    texts = (finding.headline, *finding.explanation, *finding.loss, *(way.summary for way in finding.options))
+    texts = (
+        finding.headline,
+        *finding.explanation,
+        *finding.loss,
+        *finding.details,
+        *(way.summary for way in finding.options),
+    )
     return "\n".join(map(plain, texts))

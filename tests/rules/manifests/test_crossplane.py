@@ -38,17 +38,18 @@ def attributes(analysis):
     return [path.removeprefix(f"{FOR}.") for finding in analysis.findings for path in finding.attributes]
 
 
-def test_a_refusal_gives_the_error_and_the_three_ways_out():
+def test_a_refusal_gives_the_error_and_the_ways_out():
     (finding,) = edited(CREDENTIAL, NEW_ISSUER, {"p.yaml": provider(f"{PACKAGE}:v0.41.0")}).findings
     said = words(finding)
     assert finding.certain
-    assert "`provider-azure v0.41.0`, set in `p.yaml`" in said
+    assert "`provider-azure v0.41.0` (set in `p.yaml`)" in said
+    assert '`cannot change the value of the argument "issuer"`' in said
     assert (
         'resource: cannot change the value of the argument "issuer" from "https://a" to "https://b"' in said
     )
     assert "Nothing is destroyed" in said
-    assert [way.summary[0].split()[0] for way in finding.options] == ["Revert", "Run", "Replace"]
-    assert "`v1.0.0` or later" in said
+    assert [way.summary[0].split()[0] for way in finding.options] == ["Revert", "Upgrade", "Replace", "If"]
+    assert "`provider-azure v1.0.0` or later" in said
 
 
 def test_an_unknown_release_names_those_that_refuse_and_how_to_set_it():

@@ -7,6 +7,7 @@ from rules.findings import Analysis
 from rules.manifests import compare, without_unrendered
 from rules.options import Limits, Options
 from rules.source.folder import FolderTree
+from rules.stacks.combine import combine
 from tests.rules.manifests.edits import CLAIM, DEPLOYMENT
 from tests.rules.manifests.helpers import analyse, but, manifest, notes, place, summary, text, tree
 
@@ -70,7 +71,10 @@ def test_a_manifest_that_cannot_be_read_is_a_problem_and_no_deletion(content, ki
 def test_repairing_a_manifest_is_not_held_up():
     analysis = analyse({"a.yaml": text(CLAIM) + "\tbroken: ["}, {"a.yaml": CLAIM})
     assert (problems(analysis), "cannot be read: `a.yaml`" in notes(analysis)) == ([], True)
-    assert not problems(analyse({"a.yaml": text(CLAIM) + "\tbroken: ["}, {"a.yaml": None}))
+
+
+def test_removing_a_manifest_that_cannot_be_read_may_delete_anything():
+    assert problems(analyse({"a.yaml": text(CLAIM) + "\tbroken: ["}, {"a.yaml": None}))
 
 
 def test_a_file_that_is_too_large_does_not_hide_the_others(tmp_path):
@@ -151,3 +155,22 @@ def test_rendered_manifests_are_not_placed_in_the_repository():
     )
     assert "head/prod.yaml:12" in finding.explanation[-1]
     assert msgspec.json.decode(msgspec.json.encode(analysis), type=Analysis) == analysis
+
+
+def test_rendered_manifests_are_compared_even_where_their_sources_are_ignored():
+    sides = tree({"prod/a.yaml": CLAIM}), tree({"prod/a.yaml": EDITED})
+    assert compare(*sides, Options(ignore_paths=("prod",)), rendered=True).findings
+
+
+def test_a_rendered_compositions_resources_are_matched_by_their_place_in_it():
+    metadata = {"generateName": "shop-", "annotations": {"crossplane.io/composition-resource-name": "disk"}}
+    analysis = analyse(
+        {"a.yaml": CLAIM | {"metadata": metadata}}, {"a.yaml": EDITED | {"metadata": metadata}}
+    )
+    assert summary(analysis) == [("PersistentVolumeClaim/shop-disk", "refused", "immutable-change")]
+
+
+def test_the_note_on_templates_goes_once_rendered_manifests_are_compared():
+    source = analyse(CHART, {"chart/values.yaml": "a: 2"})
+    rendered = compare(tree({}), tree({}), Options(), "render", rendered=True)
+    assert (len(combine([source]).notes), combine([source, rendered]).notes) == (1, [])

@@ -1,4 +1,4 @@
-"""Notes on the edits that could not be checked."""
+"""What is worth knowing, and no reason to block: warnings, and the edits that could not be checked."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -8,28 +8,34 @@ from rules.manifests.model import Manifest, Pair
 from rules.source.yaml_nodes import plain
 from rules.text import Text, join, listing, say
 
+_MOST_WARNINGS = 20
 _COMPOSITIONS = ("Composition.apiextensions.crossplane.io",)
 # Their edits say how and by what other objects are handled, and are never refused.
 _PACKAGE_GROUPS = ("pkg.crossplane.io", "meta.pkg.crossplane.io", "kustomize.config.k8s.io")
 
 
-class Unchecked:
+class Notes:
     def __init__(self, unrendered: set[str], repaired: list[str]) -> None:
         self.unrendered = set(unrendered)
         self.repaired = repaired
         self.types: set[str] = set()
+        self.warnings: list[Text] = []
 
-    def edited(self, pair: Pair) -> None:
+    def unchecked_edit(self, pair: Pair) -> None:
         if _body(pair.before) != _body(pair.after):
-            self.add(pair.after)
+            self.unchecked(pair.after)
 
-    def add(self, manifest: Manifest) -> None:
+    def unchecked(self, manifest: Manifest) -> None:
         if manifest.fragment or manifest.type in _COMPOSITIONS:
             self.unrendered.add(manifest.path)
         elif manifest.group not in _PACKAGE_GROUPS:
             self.types.add(manifest.type)
 
-    def notes(self) -> Iterator[Text]:
+    def texts(self) -> Iterator[Text]:
+        warnings = list(dict.fromkeys(self.warnings))
+        yield from warnings[:_MOST_WARNINGS]
+        if rest := len(warnings[_MOST_WARNINGS:]):
+            yield (f"{rest} more warnings about manifests are left out.",)
         if self.types:
             kinds = listing(sorted(self.types), most=10)
             yield join(say("Not checked, because no catalog covers them: changes to"), _sentence(kinds))

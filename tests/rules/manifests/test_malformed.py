@@ -1,0 +1,63 @@
+"""Manifests of the wrong shape may be reported or passed over, but never end the analysis."""
+
+import random
+
+import msgspec
+import pytest
+import yaml
+
+from rules.findings import Analysis
+from rules.manifests import compare
+from rules.options import Options
+from tests.rules.manifests.edits import ATTEMPTS
+from tests.rules.manifests.helpers import but, tree
+from tests.tools import MANIFEST_CASES
+
+ODD = [
+    None,
+    1,
+    -1.5,
+    True,
+    "",
+    "a",
+    "/a/-",
+    [],
+    {},
+    [1],
+    [[]],
+    [None],
+    {"a": None},
+    [{"name": []}],
+    {"a": {"b": 1}},
+]
+
+
+def paths_in(value, path=()):
+    members = (
+        value.items() if isinstance(value, dict) else enumerate(value) if isinstance(value, list) else ()
+    )
+    return [found for step, member in members for found in ((*path, step), *paths_in(member, (*path, step)))]
+
+
+def spoiled(files, chance):
+    path = chance.choice([path for path, documents in files.items() if paths_in(documents)])
+    return files | {path: but(files[path], {chance.choice(paths_in(files[path])): chance.choice(ODD)})}
+
+
+def load(folder):
+    files = {}
+    for path in sorted(folder.rglob("*.y*ml")):
+        if "{{" not in (text := path.read_text()):
+            files[path.relative_to(folder).as_posix()] = list(yaml.load_all(text, yaml.CSafeLoader))
+    return files
+
+
+@pytest.mark.parametrize("seed", range(2))
+def test_a_value_of_any_type_in_any_place(seed):
+    chance = random.Random(seed)
+    changes = [(load(case / "base"), load(case / "head")) for case in sorted(MANIFEST_CASES.iterdir())] * 3
+    changes += [({"a.yaml": [each.base]}, {"a.yaml": [each.head]}) for each in ATTEMPTS]
+    for sides in changes:
+        base, head = (spoiled(side, chance) if chance.random() < 0.7 else side for side in sides)
+        analysis = compare(tree(base), tree(head), Options())
+        assert msgspec.json.decode(msgspec.json.encode(analysis), type=Analysis) == analysis
