@@ -11,6 +11,7 @@ import sys
 import traceback
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 from rules.errors import InputError
@@ -58,12 +59,19 @@ def _receive() -> Any:
     return pickle.loads(sys.stdin.buffer.read(HEADER.unpack(header)[0]))
 
 
+def _peak_bytes() -> int:
+    if sys.platform != "linux":
+        return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+    # Linux's getrusage would count the peak of the server that started this process.
+    return int(Path("/proc/self/status").read_text().partition("VmHWM:")[2].split()[0]) * 1024
+
+
 def _answer_call(seconds: int) -> None:
     try:
         function, args = _receive()
         signal.setitimer(signal.ITIMER_PROF, 2 * seconds)  # ends an endless call whose server was killed
         result = function(*args)
-        _send("result", (result, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss))
+        _send("result", (result, _peak_bytes()))
     except InputError as error:
         _send("refused", error)
     except MemoryError:

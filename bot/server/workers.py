@@ -105,8 +105,7 @@ class _Worker:
             name, stack = content
             log.error("The analysis raised %s", name, extra={"traceback": stack})
             raise WorkerError(f"The analysis stopped with an internal error ({name}).")
-        result, peak = content
-        peak_bytes = peak if sys.platform == "darwin" else peak * 1024
+        result, peak_bytes = content
         self.reusable = peak_bytes < RETIRE_AT_BYTES and self._calls < RETIRE_AT_CALLS
         return result
 

@@ -1,16 +1,16 @@
-import asyncio
 import re
 from contextlib import closing
 
 import pytest
+from click.testing import CliRunner
 
+from bot.cli.doctor import command
 from bot.server.doctor import examine
 from bot.server.queue import Queue
-from bot.settings import Settings, load_settings
+from bot.settings import NAMES, PREFIX, Settings, load_settings
 from bot.store.database import Database
 from bot.store.migrate import migrate
 from tests.postgres import free_port
-from tests.process import COMMAND, isolated
 from tests.standin.github import new_key
 
 
@@ -101,12 +101,13 @@ async def test_each_wrong_setting_is_found_with_its_remedy(healthy, environ, nam
     assert "hush" not in found
 
 
-async def test_without_credentials_the_command_fails_and_writes_nothing(github, tmp_path):
-    environ = isolated(tmp_path, {"WHYREPLACE_GITHUB_API_URL": github.api_url})
-    doctor = await asyncio.create_subprocess_exec(
-        *COMMAND, "doctor", env=environ, stdout=asyncio.subprocess.PIPE
-    )
-    output, _ = await doctor.communicate()
-    assert doctor.returncode == 1
-    assert b"Run `whyreplace serve` and open its link" in output
+def test_without_credentials_the_command_fails_and_writes_nothing(tmp_path):
+    unset = dict.fromkeys(PREFIX + name for name in NAMES)
+    own = {
+        "WHYREPLACE_DATA_DIR": str(tmp_path / "data"),
+        "WHYREPLACE_GITHUB_API_URL": f"http://127.0.0.1:{free_port()}",
+    }
+    result = CliRunner().invoke(command, env=unset | own)
+    assert result.exit_code == 1
+    assert "Run `whyreplace serve` and open its link" in result.output
     assert not (tmp_path / "data").exists()

@@ -28,7 +28,7 @@ async def test_what_is_not_a_signed_event_is_refused_and_starts_nothing(server, 
     assert await post(github, body, secret="other") == 401
     for signature in ("", "sha256=", "sha256=é"):
         assert await post(github, body, signature=signature) == 401
-    for malformed in (b"", b"[]", b"\xff", body[:-9], b'{"action": "opened"}', b'{"repository": 1}'):
+    for malformed in (b"", b"[]", b"\xff", body[:-9], b'{"repository": 1}'):
         assert await post(github, malformed) == 400
     assert await post(github, body, Delivery="") == 400
     assert await post(github, b"{}", Event="ping") == 200

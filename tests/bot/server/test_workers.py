@@ -10,6 +10,8 @@ from bot.settings import Settings
 from rules.errors import InputError, LimitError
 from rules.options import MB, Limits
 from tests.bot.server import calls
+from tests.tools import CASES
+from tests.waiting import settle
 
 
 @pytest.fixture
@@ -91,3 +93,19 @@ async def test_a_worker_may_print_and_has_no_credentials(monkeypatch):
     monkeypatch.setenv("WHYREPLACE_PRIVATE_KEY", "key")
     async with Workers(Settings()) as workers:
         assert await workers.run(calls.chatter) is None
+
+
+@pytest.mark.parametrize("more_settings", [{"WHYREPLACE_ANALYSIS_MEMORY_BYTES": str(150 * MB)}])
+async def test_a_plan_that_needs_too_much_memory_fails_its_own_check_and_no_other(server, github):
+    case = CASES / "firewall-id-case"
+    plan = (case / "plan.json").read_bytes()
+    bloated = plan.replace(b'"after": {', b'"after": {"bloat":[' + b"{}," * 3_000_000 + b"{}],")
+    assert len(bloated) > len(plan)
+    pulls = [github.repository(case / "base").open_pull(case / "head") for _ in range(2)]
+    for pull, content in zip(pulls, (bloated, plan), strict=True):
+        pull.run({"plan": {"plan.json": content}})
+    await github.hooks.deliver()
+    await settle(server)
+    assert [pull.check.conclusion for pull in pulls] == ["failure", "failure"]
+    assert ["ran out of memory" in pull.check.summary for pull in pulls] == [True, False]
+    assert "azurerm_firewall.afw" in pulls[1].check.summary
