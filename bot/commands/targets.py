@@ -1,5 +1,6 @@
 """What `/accept` and `/whyreplace revoke` refer to, among the things that were on show."""
 
+import re
 from collections.abc import Iterable, Sequence
 
 from msgspec import Struct
@@ -10,6 +11,8 @@ from bot.review.showing import place
 from bot.store.showings import Showing
 from rules.findings import Finding, Problem
 from rules.text import Text, join, listing, say
+
+ADDRESS = re.compile(r"(?:\S+:)?(?:module|[a-z0-9]+_\w+)\.\w")
 
 
 class Selection(Struct, kw_only=True):
@@ -24,12 +27,7 @@ class Selection(Struct, kw_only=True):
 def select(showing: Showing, text: str, thread: str | None) -> Selection:
     """`thread` is the place of the finding under which the command was written."""
     target, reason = split_target(text)
-    if thread is not None:
-        # Here the text is a reason, unless it starts with an address: "all good" is not `all`.
-        looks_like_address = any(mark in target.rstrip(".") for mark in "./:")
-        selection = _by_name(showing, text) if looks_like_address else None
-        if selection and (not selection.complaint or "_" in target or ":" in target):
-            return selection
+    if thread is not None and not _starts_with_name(showing, text):
         return _in_thread(showing, thread, as_reason(text))
     if not target:
         return Selection(complaint=say("Name a resource, or say `all`."))
@@ -41,6 +39,13 @@ def select(showing: Showing, text: str, thread: str | None) -> Selection:
 def label(finding: Finding, showing: Showing) -> str:
     several = len(showing.analysis.stacks) > 1
     return f"{finding.stack}:{finding.address}" if several else finding.address
+
+
+def _starts_with_name(showing: Showing, text: str) -> bool:
+    """In a thread the text is a reason: "all good" is not `all`, nor "this is fine" `aws_vpc.this`."""
+    target, _ = split_target(text)
+    has_parts = any(mark in target.rstrip(".") for mark in "./:")
+    return bool(ADDRESS.match(target)) or (has_parts and not _by_name(showing, text).complaint)
 
 
 def _by_name(showing: Showing, text: str) -> Selection:

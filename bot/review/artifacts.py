@@ -18,7 +18,8 @@ from rules.findings import Analysis, Problem
 from rules.options import MB
 from rules.text import say
 
-PLAN_NAME = re.compile(r"plan(?![e])|whyreplace|terraform|tofu|terragrunt|rendered", re.IGNORECASE)
+# Plans are told by their content. The name matters only for an artifact that cannot be read.
+PLAN_NAME = re.compile(r"(?:\b|_|tf)plan(?!e)|whyreplace|terraform|tofu|terragrunt|rendered", re.IGNORECASE)
 LARGEST_UNEXPECTED = 32 * MB
 
 
@@ -47,7 +48,7 @@ async def read_artifact(cache: Cache, artifact: Artifact, from_planner: bool) ->
     only_too_big = {problem.kind for problem in analysis.problems} == {"limit"} and not analysis.stacks
     if only_too_big and not named:
         return _skipped(artifact)
-    uploaded_at = artifact.created_at and artifact.created_at.isoformat()
+    uploaded_at = artifact.created_at.isoformat() if artifact.created_at else None
     for stack in analysis.stacks:
         if stack.format != "manifests":
             stack.planned_at = stack.planned_at or uploaded_at
@@ -55,12 +56,8 @@ async def read_artifact(cache: Cache, artifact: Artifact, from_planner: bool) ->
 
 
 def could_not_analyse(subject: str, error: InputError | WorkerError) -> Problem:
-    if isinstance(error, WorkerError):
-        return Problem(
-            "unreadable", subject, say("An internal error stopped the analysis of {}: {}", subject, error)
-        )
-    kind = "limit" if isinstance(error, LimitError) else "unreadable"
-    return Problem(kind, subject, say("{} could not be analysed: {}", subject, error))
+    message = say("{} could not be analysed: {}", subject, error)
+    return Problem("limit" if isinstance(error, LimitError) else "unreadable", subject, message)
 
 
 async def _analyse(cache: Cache, artifact: Artifact, limit: int) -> Analysis:

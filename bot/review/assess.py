@@ -17,8 +17,9 @@ from bot.review.workflows import planning_workflows, with_called
 from bot.store import decisions, repositories, results
 from bot.store.repositories import KnownStack, Product
 from rules.findings import Analysis
+from rules.stacks.affected import Affected
 from rules.stacks.combine import combine
-from rules.stacks.survey import Affected, Survey
+from rules.stacks.survey import Survey
 from rules.text import Text, say
 
 TEMPLATE_SUFFIXES = (".yaml", ".yml", ".tpl", ".json", ".jsonnet", ".libsonnet", ".cue", ".lock", ".env")
@@ -54,8 +55,11 @@ async def assess(
     terraform = bool(survey.affected or survey.unclaimed or unread)
     uploads = await collect.read_uploads(cache, runs, _planners(workflows, files, survey, runs, terraform))
     learnt = _products(uploads)
-    if learnt - remembered:
-        await scope.store(repositories.learn_workflows, learnt - remembered)
+    own = [
+        each for each in uploads if (source := each.run.head_repository) and source.id == scope.repository_id
+    ]
+    if new := _products(own) - remembered:  # a fork does not get to say what others wait for
+        await scope.store(repositories.learn_workflows, new)
     has_plans = any(product == "plans" for _, product in learnt)
     planners = _planners(workflows | learnt, files, survey, runs, terraform or has_plans)
 

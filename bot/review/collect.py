@@ -17,7 +17,8 @@ from bot.services import WorkerError
 from bot.store.repositories import KnownStack
 from rules.errors import InputError
 from rules.findings import Analysis, Problem
-from rules.stacks.survey import Affected, Survey, survey
+from rules.stacks.affected import Affected
+from rules.stacks.survey import Survey, survey
 from rules.text import say
 
 DOWNLOADS_AT_ONCE = 4
@@ -110,14 +111,14 @@ def _died(job: WorkflowJob, run: WorkflowRun) -> Problem:
 
 
 def _of_head(analysis: Analysis, run: WorkflowRun, head: str) -> Analysis:
-    """A `pull_request_target` run may not name the head, so only a plan that does so itself is trusted."""
+    """A `pull_request_target` run may not name the head, so only a plan that does is trusted."""
     if run.head_sha == head:
         return analysis
     stacks = [stack for stack in analysis.stacks if stack.commit == head]
     if stacks:
         return replace(analysis, stacks=stacks)
     note = say(
-        "{} runs on `pull_request_target`, so its plans count only if `whyreplace pack` recorded their commit.",
+        "{} runs on `pull_request_target`, so a plan counts only if `whyreplace pack` recorded its commit.",
         name_of(run),
     )
     return Analysis(notes=[note] if any(not stack.commit for stack in analysis.stacks) else [])

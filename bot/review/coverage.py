@@ -8,7 +8,7 @@ from msgspec import Struct
 from bot.github.models import WorkflowRun
 from bot.review.runs import Runs, file_of, is_active, name_of
 from rules.findings import Problem
-from rules.stacks.survey import Affected
+from rules.stacks.affected import Affected
 from rules.text import Text, join, listing, say
 
 LONGEST_RUN = timedelta(hours=6)  # GitHub's own limit for a job
@@ -74,6 +74,8 @@ def _names(runs: list[WorkflowRun]) -> Text:
 
 
 def _plans_of(missing: list[Affected]) -> Text:
+    if [each.name for each in missing] == ["."]:
+        return say("the plan of the root stack")
     return join(
         say("the plan of" if len(missing) == 1 else "the plans of"), listing([each.name for each in missing])
     )
@@ -103,8 +105,9 @@ def _waiting_for_start(it: Situation) -> Text:
 
 
 def _missing(stack: Affected, why: Text) -> Problem:
-    what = say("{} has no plan, and the edit to {} affects it.", stack.name, stack.because)
-    return Problem("missing", stack.name, join(what, why))
+    name = say("The root stack") if stack.name == "." else say("{}", stack.name)
+    what = say("has no plan, and the edit to {} affects it.", stack.because)
+    return Problem("missing", stack.name, join(name, what, why))
 
 
 def _why_missing(it: Situation, running: list[WorkflowRun], stale: list[WorkflowRun]) -> Text:

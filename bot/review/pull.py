@@ -27,12 +27,13 @@ async def review(scope: Scope, number: int) -> None:
     author = pull.user.login if pull.user else ""
     if state.closed:
         pending = await carry_out(scope, state, Policy(), author)
-        await respond(Posts(scope, number), pending, Policy().comments, None)
+        await respond(Posts(scope, number), pending, state.switches, None)
         return
     same_branch, state.twins = await find_twins(scope, pull)
     await wake_twins(scope, state)
     change = await load_change(scope, pull.base.ref, pull.head.sha)
-    state.advisory, state.edits_policy = change.policy.advisory, change.edits(POLICY_PATH)
+    state.advisory, state.switches = change.policy.advisory, change.policy.comments
+    state.edits_policy = change.edits(POLICY_PATH)
     pending = await carry_out(scope, state, change.policy, author)
 
     files = await read_workflows(change.head)

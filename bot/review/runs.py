@@ -40,9 +40,7 @@ def runs_of(
     rivals = {run.id: sum(_was_open(twin, run.created_at) for twin in twins) for run in merged}
     # Where there are no more runs of a workflow than twins, all of them may be the twins'.
     started = Counter(_workflow(run) for run in merged if rivals[run.id] or run.id in stale)
-    stale |= {run.id for run in merged if rivals[run.id] >= max(started[_workflow(run)], 1)} - {
-        run.id for run in merged if not rivals[run.id]
-    }
+    stale |= {run.id for run in merged if 0 < started[_workflow(run)] <= rivals[run.id]}
     current = [run for run in ours if run.id not in stale]
     renewed = {_workflow(run) for run in current if run.conclusion != "skipped"}
     return Runs(

@@ -7,7 +7,7 @@ from bot.store.pulls import PullState
 
 
 async def find_twins(scope: Scope, pull: PullRequest) -> tuple[list[PullRequest], list[int]]:
-    """Those from the same branch, open or closed, whose runs look like ours; and the numbers of all open ones."""
+    """Those from the same branch, open or closed, whose runs look like ours; and every open one's number."""
 
     def twins_among(found: list[PullRequest]) -> list[PullRequest]:
         return [each for each in found if each.number != pull.number and each.head.sha == pull.head.sha]

@@ -7,6 +7,7 @@ import sqlalchemy as sa
 from msgspec import Struct
 
 from bot.github.models import CheckContent
+from bot.policy.model import Comments
 from bot.store.columns import Document, repository_key
 from bot.store.database import UtcDateTime, insert, metadata, now
 from bot.store.repositories import KnownStack
@@ -29,7 +30,9 @@ class PullState(Struct, kw_only=True):
     base_ref: str
     head_seen_at: datetime  # by GitHub's clock; the wait for a run counts from here
     closed: bool = False
+    # The policy as it last was, for when it cannot be read.
     advisory: bool = False
+    switches: Comments = Comments()
 
     check: CheckContent | None = None  # what this pull request wants its commit's check to say
     recheck: str = ""  # the last request to look again, which gets a check run of its own

@@ -65,6 +65,6 @@ def pull_of(connection: sa.Connection, repository_id: int, showing_id: int) -> i
     return number
 
 
-def _first(connection: sa.Connection, query: sa.Select[tuple[str]]) -> Showing | None:
+def _first(connection: sa.Connection, query: sa.Select[str]) -> Showing | None:
     content = connection.scalar(query.limit(1))
     return msgspec.json.decode(content, type=Showing) if content else None

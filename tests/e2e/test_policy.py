@@ -1,0 +1,69 @@
+"""The config file, as the App reads it: from the tip of the base branch."""
+
+from tests.e2e.stories import (
+    POLICY,
+    UNCHANGED,
+    ask,
+    open_vpc_pull,
+    planned_vpc,
+    state,
+    summary,
+    vpc_artifact,
+    vpc_repository,
+    vpc_source,
+)
+
+ALLOW = "rules: [{outcome: allow}]"
+MISTAKE = "advisory: true\nrulez: []\n"
+
+
+async def test_a_pull_request_cannot_loosen_its_own_gate(world):
+    pull = vpc_repository(world).open_pull(vpc_source() | {POLICY: ALLOW})
+    pull.run(vpc_artifact())
+    await world.settle()
+    assert state(pull) == "failure" and "takes effect once it is merged" in pull.check.summary
+
+
+async def test_a_warning_is_reported_and_passes(world):
+    pull = await planned_vpc(world, policy="rules: [{type: 'aws_*', outcome: warn}]")
+    assert state(pull) == "success" and "aws_vpc.main" in summary(pull).body
+    assert [each["annotation_level"] for each in pull.check.annotations] == ["warning"]
+
+
+async def test_what_is_allowed_passes_without_a_comment(world):
+    pull = await planned_vpc(world, policy=ALLOW)
+    assert (state(pull), pull.comments, pull.reviews) == ("success", [], [])
+
+
+async def test_advisory_mode_reports_and_lets_it_merge(world):
+    pull = await planned_vpc(world, policy="advisory: true")
+    assert (state(pull), pull.mergeable) == ("neutral", True)
+    assert pull.check.title.startswith("Advisory") and "aws_vpc.main" in summary(pull).body
+
+
+async def test_ignored_paths_need_no_plan_and_ignored_artifacts_are_not_fetched(world):
+    repo = vpc_repository(world, "ignore: {paths: [sandbox], artifacts: ['scratch-*']}", ["sandbox"])
+    pull = open_vpc_pull(repo, folders=["sandbox"])
+    run = pull.run(vpc_artifact(name="scratch-1"))
+    await world.settle()
+    assert (state(pull), run.artifacts[0].downloads) == ("success", 0)
+
+
+async def test_a_mistake_closes_the_gate_and_its_repair_merges_and_frees_the_others(world):
+    pull = await planned_vpc(world, UNCHANGED, MISTAKE)
+    assert state(pull) == "failure"
+    assert "line 2" in pull.check.summary.lower() and "`rules`" in pull.check.summary
+    assert "Nobody can accept" in await ask(world, pull, f"/accept {POLICY} let me through")
+    repair = pull.repo.open_pull({POLICY: "rules: []\n"})
+    await world.settle()
+    assert (state(repair), state(pull)) == ("success", "failure")
+    repair.merge()
+    await world.settle()
+    assert state(pull) == "success" and "edits" not in pull.check.summary
+
+
+async def test_a_pull_request_that_breaks_the_file_is_stopped_and_cannot_be_waived(world):
+    pull = vpc_repository(world).open_pull({POLICY: MISTAKE})
+    await world.settle()
+    assert "cannot be waived" in await ask(world, pull, f"/accept {POLICY} let me through")
+    assert state(pull) == "failure"

@@ -1,0 +1,165 @@
+"""Never stuck: every head gets a check, and every wait ends with what is missing and how to mend it."""
+
+import pytest
+
+from tests.e2e.stories import (
+    UNCHANGED,
+    VPC,
+    WORKFLOW,
+    ask,
+    open_vpc_pull,
+    planned_vpc,
+    state,
+    vpc_artifact,
+    vpc_repository,
+    vpc_source,
+)
+
+PLANNING = {".github/workflows/plan.yml": WORKFLOW.format(event="pull_request")}
+
+
+async def test_a_change_to_the_docs_passes_at_once_whatever_the_plan_workflow_does(world):
+    pull = vpc_repository(world, more=PLANNING).open_pull({"README.md": "More\n"})
+    run = pull.start_run()
+    await world.settle()
+    assert state(pull) == "success"
+    run.finish("failure")
+    await world.settle()
+    assert (state(pull), pull.comments) == ("success", [])
+
+
+async def test_it_says_what_it_waits_for_and_what_is_missing_when_the_runs_end(world):
+    pull = open_vpc_pull(vpc_repository(world, folders=["envs/prod"]), folders=["envs/prod"])
+    await world.settle()
+    assert state(pull) == "in_progress" and "`envs/prod`" in pull.check.summary
+    run = pull.start_run()
+    await world.settle()
+    assert state(pull) == "in_progress" and "`plan.yml`" in pull.check.summary
+    run.upload("logs", {"log.txt": "Nothing here"})
+    run.finish()
+    await world.settle()
+    assert state(pull) == "failure" and "terraform show -json" in pull.check.summary
+    assert (len(pull.checks), pull.comments) == (1, [])
+
+
+async def test_with_no_run_the_wait_ends_after_the_configured_time_and_a_late_plan_still_counts(world):
+    pull = open_vpc_pull(vpc_repository(world, "plans: {wait: 30m}"), UNCHANGED)
+    await world.pass_time(minutes=20)
+    assert state(pull) == "in_progress"
+    await world.pass_time(minutes=11)
+    assert state(pull) == "failure" and "merge conflict" in pull.check.summary
+    run = pull.start_run()
+    await world.settle()
+    assert state(pull) == "in_progress"
+    run.upload("plan", vpc_artifact(UNCHANGED)["plan"])
+    run.finish()
+    await world.settle()
+    assert state(pull) == "success"
+
+
+async def test_a_repository_that_has_never_had_a_plan_waits_for_its_first(world):
+    pull = world.repository(VPC / "base").open_pull(VPC / "head")
+    await world.settle()
+    assert state(pull) == "in_progress"
+    pull.run()
+    await world.settle()
+    assert state(pull) == "failure"
+
+
+async def test_a_module_that_no_stack_uses_needs_no_plan_but_waits_for_the_workflow(world):
+    repo = vpc_repository(world, "stacks: [envs/prod]", ["envs/prod"], PLANNING)
+    pull = repo.open_pull({"modules/spare/main.tf": 'variable "name" {}\n'})
+    await world.settle()
+    assert state(pull) == "in_progress"
+    pull.run()
+    await world.settle()
+    assert state(pull) == "success"
+
+
+async def test_a_lost_event_is_made_up_for_while_waiting(world):
+    pull = open_vpc_pull(vpc_repository(world), UNCHANGED)
+    await world.settle()
+    pull.run(vpc_artifact(UNCHANGED))
+    world.github.hooks.drop()
+    await world.pass_time(minutes=5)
+    assert state(pull) == "success"
+
+
+@pytest.mark.parametrize("way", ["run", "suite", "command"])
+async def test_looking_again_finds_what_no_event_told(world, way):
+    pull = open_vpc_pull(vpc_repository(world), UNCHANGED)
+    pull.run(conclusion="failure")
+    await world.settle()
+    assert state(pull) == "failure"
+    pull.run(vpc_artifact(UNCHANGED))
+    world.github.hooks.drop()
+    ways = {
+        "run": pull.check.rerun,
+        "suite": pull.check.rerun_suite,
+        "command": lambda: pull.comment("/whyreplace recheck"),
+    }
+    ways[way]()
+    await world.settle()
+    assert state(pull) == "success"
+
+
+async def test_re_run_gives_a_new_check_run_even_with_the_same_result(world):
+    pull = await planned_vpc(world)
+    first = pull.check
+    first.rerun()
+    await world.settle()
+    assert pull.check is not first and pull.check.annotations == first.annotations
+    assert (len(pull.bot_comments), len(pull.reviews)) == (1, 1)
+
+
+async def test_closing_ends_the_wait_and_reopening_starts_it_again(world):
+    pull = open_vpc_pull(vpc_repository(world))
+    await world.settle()
+    pull.close()
+    await world.settle()
+    assert state(pull) == "cancelled"
+    assert "closed" in await ask(world, pull, "/accept all")
+    pull.reopen()
+    await world.pass_time(minutes=1)
+    assert state(pull) == "in_progress"
+    pull.run(vpc_artifact())
+    await world.settle()
+    assert state(pull) == "failure" and "destroyed" in pull.check.title
+
+
+async def test_a_force_push_back_to_an_earlier_commit_shows_that_commits_result(world):
+    pull = await planned_vpc(world)
+    first = pull.sha
+    pull.force_push(vpc_source(UNCHANGED, note="# Harmless\n"))
+    pull.run(vpc_artifact(UNCHANGED))
+    await world.settle()
+    assert state(pull) == "success"
+    pull.force_push(first)
+    await world.settle()
+    assert state(pull) == "failure" and "aws_vpc.main" in pull.bot_comments[0].body
+
+
+async def test_an_unrelated_slow_workflow_does_not_hold_it_once_every_stack_has_its_plan(world):
+    pull = open_vpc_pull(vpc_repository(world), UNCHANGED)
+    pull.start_run("browser-tests")
+    pull.run(vpc_artifact(UNCHANGED))
+    await world.settle()
+    assert state(pull) == "success"
+
+
+async def test_a_run_that_waits_for_approval_for_ever_becomes_something_to_waive(world):
+    pull = open_vpc_pull(vpc_repository(world, more=PLANNING), UNCHANGED)
+    pull.start_run(status="waiting").upload("plan", vpc_artifact(UNCHANGED)["plan"])
+    await world.settle()
+    assert state(pull) == "in_progress"
+    await world.pass_time(minutes=11)
+    assert state(pull) == "failure" and "waiting for approval" in pull.check.summary
+    await ask(world, pull, "/accept plan.yml only the apply job is left")
+    assert state(pull) == "success"
+
+
+async def test_a_forks_run_that_needs_approval_is_named(world):
+    pull = open_vpc_pull(vpc_repository(world), author="stranger", fork=True)
+    pull.run(conclusion="action_required")
+    await world.settle()
+    assert state(pull) == "failure" and "maintainer must approve" in pull.check.summary
