@@ -1,6 +1,6 @@
 """The parts of `show -json` that are read. `Raw` parts are only skipped over until they are needed."""
 
-from typing import Any
+from typing import Any, Literal
 
 from msgspec import Raw, Struct
 
@@ -84,6 +84,19 @@ class Deferred(Struct):
     resource_change: ResourceChange
 
 
+class Packed(Struct, kw_only=True, omit_defaults=True):
+    """What `whyreplace pack` adds."""
+
+    format: Literal["json", "text", "stream"] = "json"
+    stack: str | None = None
+    commit: str | None = None
+    providers: dict[str, str] = {}
+    modules: dict[str, str] = {}
+    errors: list[str] = []
+    incomplete: bool = False
+    inexact: dict[str, list[str]] = {}
+
+
 class Document(Struct):
     format_version: Any = None
     plan_format_version: Any = None  # HCP Terraform's redacted plan
@@ -100,14 +113,16 @@ class Document(Struct):
     timestamp: str | None = None
     errored: bool | None = None
     complete: bool | None = None
-    # What tells the files that are taken for plans:
-    values: Raw = NULL
+    whyreplace_pack: Any = None
+    packed: Packed | None = None
+    # What tells the files that are mistaken for plans:
     lineage: Raw = NULL
     encrypted_data: Raw = NULL
-    whyreplace_pack: Any = None
 
     @property
     def is_plan(self) -> bool:
         versioned = self.format_version or self.plan_format_version
-        has_parts = self.planned_values != NULL or self.errored is not None or self.output_changes is not None
+        has_parts = (
+            self.planned_values is not NULL or self.errored is not None or self.output_changes is not None
+        )
         return self.resource_changes is not None or bool(versioned and (has_parts or self.configuration))

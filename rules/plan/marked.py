@@ -76,3 +76,15 @@ def _named(content: bytes) -> Iterator[str]:
                 secret = decode(content[match.start(1) : match.end(1)])
                 if not is_identifier(secret):
                     yield secret
+
+
+def named_values(values: dict[str, Any], type: str) -> Iterator[Any]:
+    """The same for an object that has no marks."""
+    yield from (values.get(name) for name in secret_attributes(type))
+    pending: list[tuple[str, Any]] = list(values.items())
+    while pending:
+        name, value = pending.pop()
+        if isinstance(value, dict | list):
+            pending += value.items() if isinstance(value, dict) else (("", item) for item in value)
+        elif isinstance(value, str) and kind_of(name) is Kind.SECRET and not is_identifier(value):
+            yield value

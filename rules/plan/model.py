@@ -7,6 +7,7 @@ from msgspec import Struct, field
 
 from rules.findings import Problem
 from rules.secrets import Secrets
+from rules.secrets.known import leaves
 from rules.text import Text
 
 # JSON data in which a value that is not known until apply is UNKNOWN, and each secret, or secret part of
@@ -23,6 +24,8 @@ class _Unknown:
 
 
 UNKNOWN = _Unknown()
+# Stands for a list member that a text plan leaves out, so that the others keep their indexes.
+UNCHANGED = "(unchanged)"
 
 
 def value_at(value: Value, path: ValuePath) -> Value:
@@ -54,6 +57,9 @@ class Values:
     def all(self) -> dict[str, Value]:
         return self._sealed
 
+    def mentions(self, strings: set[str]) -> bool:
+        return not strings.isdisjoint(leaves(self.all()))
+
 
 NO_VALUES = Values({})
 
@@ -78,6 +84,8 @@ class Change(Struct, eq=False, gc=False):
     new: Values = NO_VALUES
     importing: bool = False
     import_id: str | None = None
+    # Attributes of which a text plan shows only a part, or another layout: not to be written into source.
+    inexact: frozenset[str] = frozenset()
 
     @property
     def before(self) -> dict[str, Value]:
@@ -123,7 +131,9 @@ class Plan(Struct, kw_only=True, eq=False, dict=True):
     relevant_attributes: list[tuple[str, ValuePath]] = []
     errored: bool = False
     errors: list[str] = []  # the diagnostics' summaries, where the format has them
-    problems: list[Problem] = []  # failed, partial, cut off, an action that we do not know
+    partial: bool = False  # targeted, or with deferred changes
+    incomplete: Text = ()  # why the file is not all of the plan
+    problems: list[Problem] = []  # the three above, and an action that we do not know
     notes: list[Text] = []
     planned_at: str | None = None
     terraform_version: str = ""

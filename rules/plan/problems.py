@@ -1,9 +1,15 @@
 """What is said about a file that cannot be used, or a plan that is not whole."""
 
 from rules.findings import Problem
-from rules.text import Text, join, listing, say
+from rules.options import Limits
+from rules.plan.model import Plan
+from rules.text import join, listing, say
 
 SHOW = "`terraform show -json tfplan > plan.json`"
+_PARTIAL = (
+    "The plan in {} covers only part of its stack, as when `-target` or `-exclude` is used or changes are "
+    "deferred. Plan the whole stack."
+)
 _UNREADABLE = {
     "binary": "{} is a binary plan, which only Terraform can read. Run " + SHOW + " and use that file.",
     "encrypted": "{} is an encrypted plan or state. Where the key is at hand, run "
@@ -20,50 +26,49 @@ _UNREADABLE = {
     + " again, and send nothing else to that file.",
     "other": "{} is not a Terraform or OpenTofu plan. Run `terraform plan -out=tfplan`, then " + SHOW + ".",
     "no plan": "{} holds no Terraform or OpenTofu plan. Run `terraform plan -out=tfplan`, then " + SHOW + ".",
-    "encoding": "{} is not UTF-8 or UTF-16 text. Run " + SHOW + " and save it as UTF-8.",
     "archive": "{} is a damaged, cut-off or encrypted archive. Make it again, from the output of "
     + SHOW
     + ".",
+    "misshapen": "{} is not laid out as a plan is, at {}. Run "
+    + SHOW
+    + " again, and do not edit the result.",
     "newer": "{} has a format that this version of whyreplace does not know. Upgrade whyreplace.",
 }
 
 
-def unreadable(origin: str, why: str) -> Problem:
-    return Problem("unreadable", origin, say(_UNREADABLE[why], origin))
+def unreadable(origin: str, why: str, where: str = "") -> Problem:
+    return Problem("unreadable", origin, say(_UNREADABLE[why], origin, where))
 
 
-def misshapen(origin: str, where: str) -> Problem:
-    template = "{} is not laid out as a plan is, at {}. Run " + SHOW + " again, and do not edit the result."
-    return Problem("unreadable", origin, say(template, origin, where))
+def past_limit(origin: str, limit: str, limits: Limits) -> Problem:
+    template = "{} is past the limit {} of {}. Raise the limit, or upload only what `whyreplace pack` writes."
+    return Problem("limit", origin, say(template, origin, limit, f"{getattr(limits, limit):,}"))
 
 
-def past_limit(origin: str, limit: str, value: int) -> Problem:
+def of_plan(plan: Plan) -> list[Problem]:
+    origin, found = plan.origin, []
+    if plan.errored:
+        opening = say("The plan in {} failed, so it may destroy more than it shows.", origin)
+        errors = join(("It stopped at ",), listing(plan.errors, most=3), (".",), by="") if plan.errors else ()
+        return [Problem("failed", origin, join(opening, errors, say("Mend the error and plan again.")))]
+    if plan.partial:
+        found.append(say(_PARTIAL, origin))
+    if plan.incomplete:
+        way_out = say("Use the whole output, or run " + SHOW + ".")
+        found.append(join(say("The plan in {} is incomplete:", origin), plan.incomplete, way_out))
+    if unknown := [change.address for change in plan.changes if change.action == "unknown"]:
+        opening = say("The plan in {} has an action that whyreplace does not know, for ", origin)
+        closing = say(". It may destroy something: read the plan, and upgrade whyreplace.")
+        found.append(join(opening, listing(unknown), closing, by=""))
+    return [Problem("partial", origin, join(*found))] if found else []
+
+
+def notes_on(plan: Plan) -> list[Text]:
+    if plan.format != "stream" or not any(change.action in ("replace", "delete") for change in plan.changes):
+        return []
     template = (
-        "{} is past the limit {} of {}. Raise the limit, or make the input smaller with `whyreplace pack`."
+        "{} is the log of `plan -json`, which holds no values. For the causes, use the output of "
+        + SHOW
+        + "."
     )
-    return Problem("limit", origin, say(template, origin, limit, f"{value:,}"))
-
-
-def failed(origin: str, errors: list[str]) -> Problem:
-    cause: Text = join(("It stopped at",), join(listing(errors, most=3), (".",), by="")) if errors else ()
-    opening = say("The plan in {} failed, so it may destroy more than it shows.", origin)
-    return Problem("failed", origin, join(opening, cause, say("Mend the error and plan again.")))
-
-
-def partial(origin: str) -> Problem:
-    template = (
-        "The plan in {} covers only part of its stack, as when `-target` or `-exclude` is used or changes are "
-        "deferred. Plan the whole stack."
-    )
-    return Problem("partial", origin, say(template, origin))
-
-
-def incomplete(origin: str, why: Text) -> Problem:
-    opening = say("The plan in {} is incomplete:", origin)
-    return Problem("partial", origin, join(opening, why, say("Use the whole output, or run " + SHOW + ".")))
-
-
-def unknown_actions(origin: str, addresses: list[str]) -> Problem:
-    opening = say("The plan in {} has an action that this version of whyreplace does not know, for", origin)
-    closing = say(". It may destroy something: read the plan, and upgrade whyreplace.")
-    return Problem("partial", origin, join(join(opening, listing(addresses)), closing, by=""))
+    return [say(template, plan.origin)]

@@ -1,16 +1,24 @@
 """From a file, an archive or a folder to the plans in it."""
 
+import posixpath
+import re
+from collections import Counter
 from pathlib import Path
 
-import msgspec
 from msgspec import Struct
 
+from rules.errors import LimitError
 from rules.findings import Problem
 from rules.options import Options
-from rules.plan.json_layout import Document
+from rules.plan import problems
+from rules.plan.containers import File, PastLimit, Unpacker
+from rules.plan.formats import Unusable, read_content, starts_like_a_plan
 from rules.plan.model import Plan
-from rules.plan.show_json import read_document
+from rules.plan.rendered import Rendered
 from rules.source.tree import Tree
+from rules.text import say
+
+_PLAN_FILE = re.compile(r"(?!.*err)[^.]+(?:.*\.(?:jsonl?|txt|out|(?:tf)?plan|zip|tar|t?gz|gpg|enc|age))?")
 
 
 class Reading(Struct):
@@ -20,4 +28,85 @@ class Reading(Struct):
 
 
 def read_plans(path: Path, name: str, options: Options, *, named: bool = False) -> Reading:
-    return Reading([read_document(msgspec.json.decode(path.read_bytes(), type=Document), name, options)])
+    """With `named`, a user gave this path: a fragment is read, and holding no plan is a problem."""
+    reading, rendered = Reading(), Rendered(name)
+    unusable: dict[str, Unusable] = {}
+    try:
+        for file in Unpacker(options.limits).files(path, name):
+            if file.fault or not rendered.take(file.origin, file.content):
+                try:
+                    _read_file(file, reading, options, named and file.origin == name)
+                except Unusable as error:
+                    unusable[file.origin] = error.with_traceback(None)
+    except PastLimit as past:
+        reading.problems.append(problems.past_limit(past.origin, past.limit, options.limits))
+    except OSError as error:
+        message = say("{} cannot be read: {}.", name, error.strerror)
+        reading.problems.append(Problem("unreadable", name, message))
+    reading.rendered = rendered.pairs()
+    reading.problems += _worth_telling(unusable, reading.plans, name if named else None)
+    if named and not (reading.plans or reading.problems or reading.rendered):
+        reading.problems.append(problems.unreadable(name, "no plan"))
+    return reading
+
+
+def _read_file(file: File, reading: Reading, options: Options, named: bool) -> None:
+    matters = named or starts_like_a_plan(file.content[:65536])
+    if file.fault == "large":
+        if matters or _named_like_a_plan(file.origin):
+            reading.problems.append(problems.past_limit(file.origin, "plan_bytes", options.limits))
+        return
+    if file.fault:
+        raise Unusable(file.fault)
+    try:
+        plans = read_content(file.content, file.origin, options, fragments=named)
+    except (LimitError, RecursionError):
+        if matters:
+            reading.problems.append(problems.past_limit(file.origin, "nesting", options.limits))
+        return
+    for plan in plans:
+        _hide_keys(plan)
+        plan.problems, plan.notes = problems.of_plan(plan), problems.notes_on(plan)
+    reading.plans += plans
+
+
+def _hide_keys(plan: Plan) -> None:
+    """A `for_each` key can be a secret that nobody marked."""
+    hide = plan.secrets.hide_keys
+    for change in (*plan.changes, *plan.drift.values()):
+        if change.previous_address:
+            change.previous_address = hide(change.previous_address)
+        if '"' in change.address:
+            change.address, change.module = hide(change.address), hide(change.module)
+            change.key = plan.secrets.hide_key(change.key) if isinstance(change.key, str) else change.key
+    plan.drift = {change.address: change for change in plan.drift.values()}
+
+
+def _named_like_a_plan(origin: str) -> bool:
+    return "plan" in origin.lower() and bool(_PLAN_FILE.fullmatch(posixpath.basename(origin).lower()))
+
+
+def _worth_telling(unusable: dict[str, Unusable], plans: list[Plan], named: str | None) -> list[Problem]:
+    """An artifact holds many files. Only those that stand where a plan should be are reported."""
+    readable = Counter(posixpath.dirname(plan.origin) for plan in plans)
+    binary = Counter(posixpath.dirname(origin) for origin, error in unusable.items() if error.why == "binary")
+
+    def matters(origin: str, why: str) -> bool:
+        folder, file_name = posixpath.split(origin)
+        if origin == named or why in ("cut off", "misshapen", "newer", "0.11"):
+            return True
+        if why == "binary":  # often uploaded together with its JSON
+            return readable[folder] < binary[folder] and (
+                bool(readable[folder]) or len(plans) < binary.total()
+            )
+        if why == "state":
+            return not plans or "plan" in file_name.lower()
+        if why == "encrypted":
+            return _named_like_a_plan(origin) and not readable[folder]
+        return why in ("empty", "archive") and _named_like_a_plan(origin)
+
+    return [
+        problems.unreadable(origin, error.why, error.where)
+        for origin, error in unusable.items()
+        if matters(origin, error.why)
+    ]

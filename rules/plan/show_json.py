@@ -4,7 +4,6 @@ from functools import cache, partial
 
 from rules.addresses import keyed, within
 from rules.options import Options
-from rules.plan import problems
 from rules.plan.configuration import root_module, sealed_module, sensitive_variables
 from rules.plan.json_layout import Document, ResourceChange
 from rules.plan.json_values import JsonValues
@@ -22,6 +21,7 @@ _ACTIONS: dict[tuple[str, ...], tuple[ChangeAction, bool | None]] = {
     ("delete",): ("delete", None),
     ("delete", "create"): ("replace", False),
     ("create", "delete"): ("replace", True),
+    ("replace",): ("replace", None),  # packed from a format that does not give the order
     ("forget",): ("forget", None),
     ("create", "forget"): ("forget", None),
     ("forget", "create"): ("forget", None),
@@ -33,7 +33,7 @@ def read_document(document: Document, origin: str, options: Options) -> Plan:
     root = root_module(document)
     sensitive = secrets.sensitive_names = sensitive_variables(root)
     drift = (_change(resource, secrets) for resource in document.resource_drift or ())
-    plan = Plan(
+    return Plan(
         origin=origin,
         format="json",
         secrets=secrets,
@@ -46,19 +46,15 @@ def read_document(document: Document, origin: str, options: Options) -> Plan:
         },
         sensitive_variables=sensitive,
         relevant_attributes=[
-            (relevant.resource, _path(relevant.attribute or ()))
+            (secrets.hide_keys(relevant.resource), _path(relevant.attribute or ()))
             for relevant in document.relevant_attributes or ()
         ],
         errored=bool(document.errored),
+        partial=document.complete is False or bool(document.deferred_changes),
         planned_at=document.timestamp,
         terraform_version=str(document.terraform_version or ""),
         stored_objects=cache(partial(_stored_objects, document, secrets)),
     )
-    if plan.errored:
-        plan.problems.append(problems.failed(origin, []))
-    elif document.complete is False or document.deferred_changes:
-        plan.problems.append(problems.partial(origin))
-    return plan
 
 
 def _change(resource: ResourceChange, secrets: Secrets) -> Change:
@@ -109,6 +105,7 @@ def _stored_objects(document: Document, secrets: Secrets) -> dict[str, StoredObj
         )
         address = address if address.endswith("]") else keyed(address, resource.index)
         if not resource.deposed_key:
+            address = secrets.hide_keys(address)
             values = JsonValues(secrets, resource.type, resource.values, resource.sensitive_values)
             objects[address] = StoredObject(address, values, resource.depends_on or ())
     return objects

@@ -14,12 +14,14 @@ from rules.secrets.assignments import assigned
 from rules.secrets.known import Known, Span, decoded, leaves, parsed
 from rules.secrets.names import Kind, describes, is_identifier, kind_of, listed, secret_attributes
 from rules.secrets.shapes import shaped
-from rules.secrets.tokens import CLOSE, ENCODED, HIDDEN, OPEN, TOKEN
+from rules.secrets.tokens import CLOSE, ENCODED, HIDDEN, OPEN, TOKEN, display
 
 _PROCESS_KEY = os.urandom(32)
 _LINE = re.compile(r"\S(?:[^\r\n]*\S)?")
 _JSON_SCALAR = re.compile(r'"(?:[^"\\]|\\.)*+"|-?\d[\d.eE+-]*')
 _BASE64_RUN = re.compile(r"(?<![A-Za-z0-9+/])[A-Za-z0-9+/]{16,}+={0,2}")
+_KEY = re.compile(r'(?<=\[")(?:[^"\\]|\\.)*+(?="\])')
+_SEALED = re.compile(rf'(?:{TOKEN.pattern}|[\s{{}}\[\]:,"{ENCODED}]|true|false|null)*+')
 _SEPARATOR = re.compile(r"[=:\s]")
 
 # How much of a value is hidden, given the names above it.
@@ -46,6 +48,10 @@ class Secrets:
             if OPEN not in secret:
                 known.add(secret)
         return known
+
+    def prepare(self) -> bool:
+        """Lists the marked values now, for a reader that is about to overwrite them."""
+        return bool(self._known)
 
     def digest(self, text: str) -> str:
         content = text.encode(errors="surrogatepass")
@@ -103,7 +109,7 @@ class Secrets:
 
     def conceal(self, secret: str) -> str:
         """Hide all of it, but keep its layout, so that a difference in layout alone can be told."""
-        if OPEN in secret and not TOKEN.sub("", secret).strip(' \t\r\n{}[]:,"'):
+        if OPEN in secret and _SEALED.fullmatch(secret):
             return secret
         self.learn(secret)
         if plain := decoded(secret):
@@ -148,6 +154,14 @@ class Secrets:
         if OPEN in text:
             spans += (token.span() for token in TOKEN.finditer(text))
         return _replace(text, spans, lambda secret: _LINE.sub(HIDDEN, secret))
+
+    def hide_key(self, key: str) -> str:
+        """An instance's key, still apart from the others."""
+        hidden = display(self.scrub(key))
+        return key if hidden == key else f"{hidden} {self.digest(key)[:6]}"
+
+    def hide_keys(self, address: str) -> str:
+        return _KEY.sub(lambda key: self.hide_key(key[0]), address) if '"' in address else address
 
     def _spans(self, text: str, namer: Callable[[str], Kind]) -> list[Span]:
         spans = list(self._known.spans(text)) if self._known else []
