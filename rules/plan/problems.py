@@ -3,7 +3,7 @@
 from rules.findings import Problem
 from rules.options import Limits
 from rules.plan.model import Plan
-from rules.text import join, listing, say
+from rules.text import Text, join, listing, say
 
 SHOW = "`terraform show -json tfplan > plan.json`"
 _PARTIAL = (
