@@ -99,7 +99,9 @@ def build_command(
     except OSError as error:
         raise InputError(f"No catalog was written to {folder}: {error.strerror}.") from None
     if built.configuration_error:
-        complain(f"The provider was probed unconfigured, so try --setting. It said: {built.configuration_error}")
+        complain(
+            f"The provider was probed unconfigured, so try --setting. It said: {built.configuration_error}"
+        )
     resumed = f" ({built.resumed} from an earlier run)" * bool(built.resumed)
     found = (field for fields in built.entries.values() for field in fields)
     write(f"Wrote {built.path}: {len(built.entries)} types{resumed}, {_coverage(found)}.\n")
@@ -127,7 +129,9 @@ def _coverage(fields: Iterable[Field]) -> str:
     verdicts = Counter(field.verdict for field in fields if not field.is_fixed)
     total = verdicts.total()
     answered = 1 - verdicts["unknown"] / max(total, 1)
-    counts = ", ".join(f"{verdicts[each]} {each}" for each in ("replaces", "updates", "conditional", "unknown"))
+    counts = ", ".join(
+        f"{verdicts[each]} {each}" for each in ("replaces", "updates", "conditional", "unknown")
+    )
     return f"{total} fields, {answered:.1%} answered ({counts})"
 
 

@@ -50,7 +50,11 @@ def command(
     description = describe(query, provider_version, folders, everything=everything)
     if description is None:
         near = suggest(query, folders)
-        hint = f"Did you mean {' or '.join(near)}?" if near else "`whyreplace catalog build` can add its provider."
+        hint = (
+            f"Did you mean {' or '.join(near)}?"
+            if near
+            else "`whyreplace catalog build` can add its provider."
+        )
         raise InputError(f"No catalog has the type {split(query)[0]}. {hint}")
     if not description.found:
         raise InputError(" ".join(map(plain, description.summary)))

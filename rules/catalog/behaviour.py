@@ -1,5 +1,6 @@
 """How one version of a provider treats a field, and so whether a given change replaces."""
 
+import ipaddress
 import re
 from collections.abc import Mapping
 from typing import Any, Literal, NamedTuple
@@ -48,13 +49,6 @@ class Behaviour(NamedTuple):
         field = self.field
         if field.is_block:
             before, after = _count(before, field), _count(after, field)
-        elif (
-            after is None
-            and field.computed
-            and field.default is None
-            and field.outcomes[REMOVED] == NO_CHANGE
-        ):
-            return False
         else:
             before, after = (field.default if value is None else value for value in (before, after))
         # Where the cloud fills in a value, writing one down may change nothing.
@@ -72,6 +66,8 @@ class Behaviour(NamedTuple):
 
     def _decide(self, before: Any, after: Any) -> bool | None:
         outcomes = self.field.outcomes
+        if _absent(after) and outcomes[REMOVED] == NO_CHANGE:
+            return False
         if self.condition:
             return _by_condition(self.condition, before, after)
         if self._value_matters:
@@ -87,6 +83,8 @@ class Behaviour(NamedTuple):
 
 
 def _by_condition(condition: Override, before: Any, after: Any) -> bool | None:
+    if condition.replaces == "narrowed":
+        return _narrowed(before, after)
     if condition.replaces == "shrunk":
         if isinstance(before, list) or isinstance(after, list):
             return bool(_members(before) - _members(after))
@@ -98,6 +96,15 @@ def _by_condition(condition: Override, before: Any, after: Any) -> bool | None:
     if start is None or end is None:
         return None
     return end < start if condition.ranks else end != start
+
+
+def _narrowed(before: Any, after: Any) -> bool | None:
+    """Whether an address range no longer covers the old one."""
+    try:
+        old, new = (ipaddress.IPv4Network(str(each), strict=False) for each in (before, after))
+    except ValueError:
+        return None
+    return not old.subnet_of(new)
 
 
 def _ways(before: Any, after: Any, field: Field) -> set[int]:

@@ -18,18 +18,14 @@ class Override(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     note: str = ""
     updates_from: str | None = None  # the first version that updates the field in place
 
-    # At most one of these says which changes replace, in the versions from `since` and before `until`.
-    replaces: Literal["sometimes", "shrunk"] | None = None
+    # At most one of these says which changes replace, in the versions from `since` on.
+    replaces: Literal["sometimes", "shrunk", "narrowed"] | None = None
     ranks: tuple[tuple[str, ...], ...] = ()  # a move to an earlier group of values
     families: tuple[tuple[str, ...], ...] = ()  # a move from one group of values to another
     since: str = "0"
-    until: str | None = None
 
     def conditions(self, version: str) -> bool:
-        within = order(self.since) <= order(version) and (
-            not self.until or order(version) < order(self.until)
-        )
-        return within and bool(self.replaces or self.ranks or self.families)
+        return order(self.since) <= order(version) and bool(self.replaces or self.ranks or self.families)
 
 
 class _File(Struct, forbid_unknown_fields=True):

@@ -64,7 +64,9 @@ def describe(
     history = lookup(type, path, None, folders).history
     answer = lookup(type, path, version or max(history, key=order, default=None), folders)
     if answer.field is None:
-        return Description(f"{type}.{path}", _no_such_field(type, path, [*history], folders), (), notes, False)
+        return Description(
+            f"{type}.{path}", _no_such_field(type, path, [*history], folders), (), notes, False
+        )
     subject, row = f"{type}.{answer.field.path}", _row(answer.field.path, answer)
     inside = [each for each in fields(type, answer.version, folders) if each.startswith(f"{row.path}.")]
     rows = [row] * (not answer.field.is_fixed) + _rows(

@@ -32,7 +32,7 @@ def safeguards(type: str, before: Mapping[str, Any]) -> list[Safeguard]:
     for name, attribute, row in _rows(type):
         if name in before and attribute not in found and holds(row["when"], before):
             value, effect = value_at(before, attribute), cast(Effect, row["effect"])
-            found[attribute] = Safeguard(attribute, value, _sentence(attribute, row), effect)
+            found[attribute] = Safeguard(attribute, value, say(f"{{}} {row['sentence']}.", attribute), effect)
     guards = [guard for guard in found.values() if guard.effect]
     # What a deletion would do no longer matters if the object is only forgotten.
     return [guard for guard in guards if guard.effect == "keeps"] or guards
@@ -46,10 +46,3 @@ def _rows(type: str) -> list[tuple[str, str, dict[str, str]]]:
     ]
     attributes = [conditions(row["when"])[0][0] for row in rows]
     return [(path.partition(".")[0], path, row) for path, row in zip(attributes, rows, strict=True)]
-
-
-def _sentence(attribute: str, row: dict[str, str]) -> Text:
-    sentence = f"{{}} {row['sentence']}."
-    if row["effect"] == "stops":
-        sentence += " The value in the state counts, so changing it in the same apply does not help."
-    return say(sentence, attribute)

@@ -95,14 +95,12 @@ def _lines(command: list[str], job: Job, done: set[str]) -> Generator[bytes, Non
     with (
         tempfile.TemporaryDirectory() as scratch,
         # In a process group of its own, so that Ctrl-C reaches only us.
-        subprocess.Popen(
-            command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, process_group=0
-        ) as worker,
+        subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, process_group=0) as worker,
     ):
         assert worker.stdin and worker.stdout
         try:
-            with worker.stdin as request:
-                request.write(msgspec.json.encode([job, done, scratch]))
+            worker.stdin.write(msgspec.json.encode([job, done, scratch]) + b"\n")
+            worker.stdin.flush()
             yield from (line for line in worker.stdout if line.endswith(b"\n"))
         finally:
             worker.kill()

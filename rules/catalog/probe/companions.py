@@ -21,7 +21,10 @@ def selectors(subject: Subject, path: Path) -> Choices:
 
 
 def switches(subject: Subject, path: Path) -> Choices:
-    """The flags beside a field, turned on: a provider often ignores a setting of a feature that is off."""
+    """What keeps a provider from ignoring a change: a value inside a block, or the flags beside a leaf."""
+    if subject.nodes[path].nesting:
+        inside = [each for each in subject.samples if each[: len(path)] == path]
+        return {each: subject.samples[each][1] for each in sorted(inside, key=len)[:1]}
     return {
         each: True
         for each in _near(subject, path)

@@ -15,7 +15,9 @@ from rules.errors import InputError
 
 # A user namespace needs no root. The PID namespace ends the provider when the builder is killed.
 UNSHARE = ["unshare", "--map-root-user", "--net", "--pid", "--kill-child"]
+ROUTES = Path("/proc/net")
 SIOCSIFFLAGS, IFF_UP = 0x8914, 0x1
+REFUSAL = {"__type": "ResourceNotFoundException"}  # AWS clients read this as "nothing to compare with"
 NIL = "00000000-0000-0000-0000-000000000000"
 
 
@@ -36,8 +38,8 @@ def isolated(command: list[str]) -> list[str]:
 
 def enter() -> None:
     """Check from the inside that nothing leads out, and bring loopback up."""
-    ipv4 = Path("/proc/net/route").read_text().splitlines()[1:]
-    ipv6 = [line for table in Path("/proc/net").glob("ipv6_route") for line in table.read_text().splitlines()]
+    ipv4 = (ROUTES / "route").read_text().splitlines()[1:]
+    ipv6 = [line for table in ROUTES.glob("ipv6_route") for line in table.read_text().splitlines()]
     if ipv4 or any(line.split()[-1] != "lo" for line in ipv6):
         raise InputError("Refusing to run a provider where it has a route to a network.")
     with socket.socket() as control:
@@ -51,7 +53,7 @@ class _Handler(BaseHTTPRequestHandler):
         self.rfile.read(int(self.headers.get("Content-Length", 0)))
         signing_in = self.path.startswith("/token")
         self.server.refusals += not signing_in
-        body = json.dumps(_token() if signing_in else {}).encode()
+        body = json.dumps(_token() if signing_in else REFUSAL).encode()
         self.send_response(200 if signing_in else 403)
         self.send_header("Content-Type", "application/json")
         self.send_header("Content-Length", str(len(body)))

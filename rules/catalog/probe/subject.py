@@ -1,7 +1,9 @@
 """One resource type under test: values that it accepts, and plans from one configuration to another."""
 
 import re
+import sys
 from contextlib import suppress
+from itertools import islice
 from typing import Any
 
 from rules.catalog.probe.objects import UNKNOWN, Choices, build, elements, propose, settle, values_at
@@ -11,9 +13,12 @@ from rules.catalog.probe.schema import Path
 
 # A type that is still unanswered past either of these keeps its remaining fields unknown.
 MOST_CALLS = 6000
-MOST_CRASHES = 40
+MOST_CRASHES = 20
+# Every plan of a vast type takes about a second, so it is probed less deeply.
+VAST_FIELDS, VAST_DEPTH = 3000, 3
 MENDING_ROUNDS = 4
 BATCH = 150
+CRASHED = "crashed"
 CONFLICT = re.compile(r"(?i)conflict|only one of|cannot be specified when|must be specified")
 
 
@@ -21,7 +26,8 @@ class Subject:
     def __init__(self, plugin: Plugin, type: str, depth: int) -> None:
         self._plugin, self._type = plugin, type
         self.schema = plugin.schema(type)
-        self.nodes = dict(self.schema.walk(depth))
+        vast = any(islice(self.schema.walk(sys.maxsize), VAST_FIELDS, None))
+        self.nodes = dict(self.schema.walk(min(depth, VAST_DEPTH) if vast else depth))
         self.samples = {path: guess(path, node) for path, node in self.nodes.items() if not node.nesting}
         self.context: Choices = {}  # set in every configuration, because the type cannot be planned without
         self.legacy = False
@@ -52,7 +58,7 @@ class Subject:
         state = self._config(before) if created.error else created.state
         # The newer framework keeps a computed value only if the state has one.
         prior = settle(self.schema, state, (), lambda path: not (created.legacy or path in self._left_null))
-        if "id" in prior and prior["id"] is None:
+        if prior.get("id", "") is None and ("id",) not in self._left_null:
             prior["id"] = guess(("id",), self.schema.children["id"])[0]
         config = self._config(after)
         planned = self._plan(prior, propose(self.schema, prior, config), config)
@@ -87,7 +93,7 @@ class Subject:
             return self._plugin.plan(self._type, prior, proposed, config)
         except Crash:
             self._crashes += 1
-            return Planned(None, complaints=(Complaint((), "crashed"),))
+            return Planned(None, complaints=(Complaint((), CRASHED),))
 
     def _mend(self, leaves: list[Path]) -> list[Path]:
         """Replace the values that validation refuses. Returns the leaves where a conflict hid its answer."""

@@ -86,7 +86,7 @@ class _Survey:
         # A sibling's value in the batch may have made the provider ignore the change.
         silent = [path for path in self.samples if NO_CHANGE in self.outcomes[path][:SET]]
         self._both_ways(
-            {path: (self.samples[path][0], self.samples[path][1]) for path in silent}, GROWN, True
+            {path: (self.samples[path][0], self.samples[path][1]) for path in silent}, GROWN, alone=True
         )
         for path in silent:
             self.outcomes[path][:SET] = [
@@ -107,13 +107,18 @@ class _Survey:
             for path in self.samples
             if len(path) == 1 and self.nodes[path].required and self.outcomes[path][:SET] == [UPDATES] * 2
         ]
-        self._both_ways({path: (self.samples[path][0], self.samples[path][1]) for path in doubtful}, GROWN, True)
+        self._both_ways(
+            {path: (self.samples[path][0], self.samples[path][1]) for path in doubtful}, GROWN, alone=True
+        )
         optional = [path for path in doubtful if not self.nodes[path].required]
-        self._both_ways({path: (None, self.samples[path][1]) for path in optional}, SET, True)
+        self._both_ways({path: (None, self.samples[path][1]) for path in optional}, SET, alone=True)
 
     def _change_blocks(self, paths: list[Path]) -> None:
         self._both_ways({path: (1, 2) for path in paths if _can_have_two(self.nodes[path])}, GROWN)
-        self._both_ways({path: (None, 1) for path in paths if not self.nodes[path].required}, SET)
+        optional = [path for path in paths if not self.nodes[path].required]
+        self._both_ways(dict.fromkeys(optional, (None, 1)), SET)
+        silent = [path for path in optional if self.outcomes[path][SET] == NO_CHANGE]
+        self._both_ways(dict.fromkeys(silent, (None, 1)), SET, alone=True)
         for path in paths:
             node = self.nodes[path]
             if self.outcomes[path] == [NO_CHANGE] * 4 and (node.repeats or not node.required):

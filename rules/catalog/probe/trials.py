@@ -11,7 +11,7 @@ from rules.catalog.model import NO_CHANGE, REPLACES, UNANSWERED, UPDATES
 from rules.catalog.probe.companions import selectors, suggested, switches, words_in
 from rules.catalog.probe.objects import Choices
 from rules.catalog.probe.schema import Path
-from rules.catalog.probe.subject import BATCH, Subject
+from rules.catalog.probe.subject import BATCH, CRASHED, Subject
 
 Changes = Mapping[Path, tuple[Any, Any]]
 Outcomes = dict[Path, str]
@@ -22,6 +22,7 @@ class Trials:
     def __init__(self, subject: Subject) -> None:
         self._subject = subject
         self._awkward: set[Path] = set()  # fields that fail on their own, and would spoil a batch
+        self._fatal: set[Path] = set()  # those that crash the provider, which is slow to start
         self._helpful: list[Choices] = []  # what has rescued such a field
 
     def run(self, changes: Changes) -> Outcomes:
@@ -38,9 +39,13 @@ class Trials:
         }
 
     def _try(self, group: list[Path], changes: Changes) -> Outcomes:
+        if self._fatal.issuperset(group):
+            return dict.fromkeys(group, UNANSWERED)
         beside = selectors(self._subject, group[0]) if len(group) == 1 else {}
         answer = self._plan(group, changes, beside)
-        if answer == {group[0]: NO_CHANGE} and None not in changes[group[0]]:
+        # Setting a leaf to its default really is no change.
+        should_show = None not in changes[group[0]] or self._subject.nodes[group[0]].nesting
+        if len(group) == 1 and should_show and answer == {group[0]: NO_CHANGE}:
             answer = self._plan(group, changes, {**beside, **switches(self._subject, group[0])})
         if not isinstance(answer, str):
             return answer
@@ -55,6 +60,9 @@ class Trials:
     def _rescue(self, path: Path, changes: Changes, beside: Choices, error: str) -> Outcomes:
         """Try the change again with other fields beside it, following one error to the next."""
         self._awkward.add(path)
+        if error.strip() == CRASHED:
+            self._fatal.add(path)
+            return {path: UNANSWERED}
         queue = [
             *self._helpful[::-1][:3],
             *({**beside, **each} for each in suggested(self._subject, error, path)),

@@ -2,7 +2,9 @@
 
 import fnmatch
 import json
+import os
 import sys
+import threading
 import tomllib
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -47,8 +49,15 @@ def report(line: object) -> None:
     sys.stdout.flush()
 
 
+def _end_with_builder() -> None:
+    """Standard input closes however the builder ends. The provider goes with this PID namespace."""
+    os.read(sys.stdin.fileno(), 1)
+    os._exit(1)
+
+
 if __name__ == "__main__":
-    job, done, scratch = msgspec.json.decode(sys.stdin.buffer.read(), type=tuple[Job, set[str], str])
+    job, done, scratch = msgspec.json.decode(sys.stdin.buffer.readline(), type=tuple[Job, set[str], str])
+    threading.Thread(target=_end_with_builder, daemon=True).start()
     try:
         for line in work(job, done, Path(scratch)):
             report(line)
