@@ -118,7 +118,7 @@ def _issue_fields(pull):
         "draft": pull.draft,
         "user": user(pull.repo.github, pull.author),
         "author_association": "NONE",  # as for a private member: it says nothing about access
-        "locked": False,
+        "locked": pull.locked,
         "labels": [],
         "created_at": stamp(pull.created_at),
         "updated_at": stamp(pull.updated_at),

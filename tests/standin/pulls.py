@@ -13,7 +13,7 @@ class Pull(Head):
         self.repo, self.source, self.branch, self.base = repo, source, branch, base
         self.author, self.title, self.draft = author, title, draft
         self.id, self.number = repo.github.next_id(), len(repo.pulls) + 1
-        self.state = "open"
+        self.state, self.locked = "open", False
         self.sha = source.branches[branch]
         self.base_sha = repo.tip(base)  # as on GitHub, it does not follow the branch
         self.heads = [self.sha]

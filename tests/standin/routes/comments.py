@@ -11,11 +11,13 @@ REACTIONS = ("+1", "-1", "laugh", "confused", "heart", "hooray", "rocket", "eyes
 routes = Routes()
 
 
-def _body(fields):
-    body = fields.get("body", "")
+def _body(pull, fields):
+    body = fields.get("body", "").strip()
+    if pull.locked:
+        raise Answer(403, "Unable to create comment because issue is locked.")
     if len(body) > 65536:
         raise invalid("IssueComment", "body", "Body is too long (maximum is 65536 characters)")
-    if not body.strip():
+    if not body:
         raise invalid("IssueComment", "body", "Body cannot be blank")
     return body
 
@@ -33,14 +35,14 @@ def list_comments(request):
 
 @routes.add("POST", REPO + "/issues/{issue_number}/comments", WRITE, 201)
 def create_comment(request):
-    return Comment(request.pull, request.github.login, _body(request.body)).post().payload()
+    return Comment(request.pull, request.github.login, _body(request.pull, request.body)).post().payload()
 
 
 @routes.add("PATCH", REPO + "/issues/comments/{comment_id}", WRITE)
 @routes.add("PATCH", REPO + "/pulls/comments/{comment_id}", WRITE)
 def edit_comment(request):
     comment = _comment(request)
-    comment.edit(_body(request.body), by=request.github.login)
+    comment.edit(_body(comment.pull, request.body), by=request.github.login)
     return comment.payload()
 
 
@@ -72,7 +74,7 @@ def reply(request):
     thread = with_id(request.pull.inline_comments, request.path["comment_id"])
     if thread.in_reply_to:
         raise invalid("PullRequestReviewComment", "in_reply_to", "Replies to replies are not supported")
-    return thread.reply(_body(request.body), by=request.github.login).payload()
+    return thread.reply(_body(request.pull, request.body), by=request.github.login).payload()
 
 
 @routes.add("GET", PULL + "/reviews", READ)
@@ -89,12 +91,12 @@ def create_review(request):
         raise Answer(422, "Unprocessable Entity", ["The commitOID is not part of the pull request"])
     changes = {change.path: change for change in pull.changes(sha)}
     for comment in fields.get("comments", []):
-        _body(comment)
+        comment["body"] = _body(pull, comment)
         if complaint := _misplaced(comment, changes.get(comment["path"])):
             raise Answer(422, "Unprocessable Entity", [complaint])
     state = "COMMENTED" if fields.get("event") == "COMMENT" else "PENDING"
     review = Review(
-        request.github.next_id(), pull, login, _body(fields), sha, state, request.installation.now()
+        request.github.next_id(), pull, login, _body(pull, fields), sha, state, request.installation.now()
     )
     pull.reviews.append(review)
     for comment in fields.get("comments", []) if state != "PENDING" else []:
