@@ -59,6 +59,12 @@ def split(address: str) -> tuple[ModulePath, str, Key]:
     return tuple(calls), resource, _key(bracket + key) if _KEYS.fullmatch(bracket + key) else None
 
 
+def levels(address: str) -> ModulePath:
+    """The blocks on the way to a resource instance, each with its key: `module.a`, then `aws_vpc.main`."""
+    calls, resource, key = split(address)
+    return (*((f"module.{name}", each) for name, each in calls), (resource, key))
+
+
 def module_address(calls: ModulePath) -> str:
     return ".".join(keyed(f"module.{name}", key) for name, key in calls)
 

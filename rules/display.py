@@ -53,7 +53,10 @@ def shown(before: Value, after: Value, show_values: bool = True) -> tuple[str, s
         if max(len(before), len(after)) > _SHORT:
             before, after = _middle(display(before), display(after))
     elif (
-        show_values and isinstance(before, list) and isinstance(after, list) and len(before) + len(after) > 8
+        show_values
+        and isinstance(before, list)
+        and isinstance(after, list)
+        and len(repr(before + after)) > 2 * _SHORT
     ):
         gone, come = (
             [each for each in one if each not in other] for one, other in ((before, after), (after, before))
@@ -91,7 +94,7 @@ def _lines(before: str, after: str) -> tuple[str, str]:
             f"line {n + 1}: {shown_value(lines[n] if only_spacing else lines[n].strip())}"
             for n in numbers[:most]
         ]
-        more = [f"… and {len(numbers) - most} more"] if numbers[most:] else []
+        more = [f"… and {len(numbers) - most} more"] if numbers[most:] and not only_spacing else []
         return "\n".join(rows + more) or "(no such line)"
 
     return side(old, 1), side(new, 3)

@@ -3,16 +3,18 @@
 import re
 from bisect import bisect_right
 from collections import defaultdict
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable
 from difflib import SequenceMatcher
 
 from rules.findings import Edit, Excerpt, Hunk
 from rules.fixes.apply import paragraphs
-from rules.secrets import Secrets, display
+from rules.secrets import Secrets
+from rules.secrets.tokens import HIDDEN
 from rules.source.modules import MODULE_SUFFIXES, Source
 from rules.source.syntax import Attribute, Expr, walk
 
 _MASKED = re.compile("\0+")
+_MAY_HOLD_A_SECRET = re.compile(rb"\{|sensitive")
 _CONTEXT = 2
 _LONGEST_LINE = 400
 _PARSED = (*MODULE_SUFFIXES, ".tfvars", ".tfvars.json", ".hcl")
@@ -21,10 +23,8 @@ _PARSED = (*MODULE_SUFFIXES, ".tfvars", ".tfvars.json", ".hcl")
 class Excerpts:
     """Of one tree. Mask what feeds a hidden value before asking for any line."""
 
-    def __init__(
-        self, source: Source, secrets: Secrets, sensitive: Collection[str], show_values: bool
-    ) -> None:
-        self.source, self.secrets, self.sensitive, self.show_values = source, secrets, sensitive, show_values
+    def __init__(self, source: Source, secrets: Secrets, show_values: bool) -> None:
+        self.source, self.secrets, self.show_values = source, secrets, show_values
         self._feeding: dict[str, set[Expr]] = defaultdict(set)
         self._contents: dict[str, bytes] = {}
         self._lines: dict[str, list[str]] = {}
@@ -37,7 +37,7 @@ class Excerpts:
         block = attribute.block
         if block.type in ("variable", "output") and attribute.name in ("default", "value"):
             return bool(block.setting("sensitive")) or self.secrets.secret_name("".join(block.labels))
-        return attribute.name in self.sensitive or self.secrets.secret_name(attribute.name)
+        return self.secrets.secret_name(attribute.name)
 
     def _secret_literals(self, path: str) -> Iterable[Expr]:
         yield from self._feeding[path]
@@ -45,11 +45,13 @@ class Excerpts:
             is_setting = attribute.name in ("source", "version") or attribute.block.type == "moved"
             if self._is_secret(attribute) or not (self.show_values or is_setting):
                 yield from _values_in(attribute.value)
-            elif b"{" in attribute.file.content[attribute.start : attribute.end]:
-                for item in (expr for expr in walk(attribute.value) if expr.kind == "item"):
-                    name = item.children[0].label
-                    if isinstance(name, str) and (name in self.sensitive or self.secrets.secret_name(name)):
-                        yield from _values_in(item.children[1])
+            elif _MAY_HOLD_A_SECRET.search(attribute.file.content, attribute.start, attribute.end):
+                for expr in walk(attribute.value):
+                    name = expr.children[0].label if expr.kind == "item" else None
+                    if isinstance(name, str) and self.secrets.secret_name(name):
+                        yield from _values_in(expr.children[1])
+                    elif (expr.kind, expr.label) == ("call", "sensitive"):
+                        yield from _values_in(expr)
 
     def _content(self, path: str) -> bytes:
         """The file with each secret byte zeroed, so that an edit's offsets still hold."""
@@ -74,8 +76,8 @@ class Excerpts:
         return self._contents[path]
 
     def _shown(self, content: bytes) -> list[str]:
-        text = self.secrets.hide(_MASKED.sub("(hidden)", content.decode("utf-8-sig", errors="replace")))
-        return _split(display(text))
+        text = self.secrets.hide(_MASKED.sub(HIDDEN, content.decode("utf-8-sig", errors="replace")))
+        return _split(text)
 
     def lines(self, path: str) -> list[str]:
         if path not in self._lines:
@@ -123,10 +125,8 @@ class Excerpts:
                 start, kept = (start - 1, kept) if start else (start, kept - 1)
             before, after = (tuple(lines[start : len(lines) - kept]) for lines in (old, new))
             if not self.show_values:
-                after = tuple(re.sub(r'"(?:[^"\\]|\\.)*"', '"(hidden)"', line) for line in after)
-            yield Hunk(
-                path, first + start, before, after, any("(hidden)" in line for line in (*before, *after))
-            )
+                after = tuple(re.sub(r'"(?:[^"\\]|\\.)*"', f'"{HIDDEN}"', line) for line in after)
+            yield Hunk(path, first + start, before, after, any(HIDDEN in line for line in (*before, *after)))
 
 
 def _split(text: str) -> list[str]:

@@ -76,7 +76,9 @@ def follows(clue: Clue, parent: Change, certain: bool) -> Diagnosis:
     )
     comparison = clue.inquiry.comparison
     if comparison and clue.blame.introduced:
-        edited = (node.expr for node in clue.history if node.expr and node.expr.kind in ("get", "name"))
+        edited = (
+            node.expr for node in clue.history if node.expr and node.expr.kind in ("get", "name", "literal")
+        )
         if reference := next(filter(comparison.written.is_edited, edited), None):
             found.introduced, found.location = True, location_of(reference)
     return found

@@ -18,13 +18,14 @@ from rules.fixes.remedy import Remedy
 from rules.plan.model import UNKNOWN, Change
 from rules.source.syntax import Attribute, Expr, references
 from rules.text import Text, join, listing, say
-from rules.trace.blame import Blame, location_of
+from rules.trace.blame import Blame, location_of, weightiest
 from rules.trace.clue import Clue
 from rules.trace.evaluation import callers
 from rules.trace.inquiry import Inquiry
 from rules.trace.scope import Instance, Scope
 from rules.trace.values import history
 
+_MOST_BLAMED = 20
 _PENDING = ("create", "update", "replace", "delete")
 
 
@@ -62,12 +63,12 @@ def deferred(clue: Clue, read: Change, reason: Text) -> Diagnosis:
     hold, waited_for = holds[0], listing([change.address for change in pending])
     how = "has `depends_on` on" if hold.is_depends_on else "refers straight to"
     explanation = join(say(f"{{}} {how} what has a pending change:", hold.holder.address), waited_for)
-    blames = [Blame(_is_added(inquiry, each)) for each in holds] + [
-        inquiry.blame_change(c) for c in pending[:20]
+    blames = [
+        *(Blame(_is_added(inquiry, each), location_of(each.reference)) for each in holds),
+        *(inquiry.blame_change(change) for change in pending[:_MOST_BLAMED]),
+        clue.blame,
     ]
-    introduced = max(
-        (blame.introduced for blame in [clue.blame, *blames]), key=lambda i: (i is True, i is None)
-    )
+    introduced, location = weightiest(blames)
     first_apply = Remedy(
         join(say("Apply the change to"), waited_for, say("on its own first, then plan again."))
     )
@@ -75,7 +76,7 @@ def deferred(clue: Clue, read: Change, reason: Text) -> Diagnosis:
         "deferred-read",
         reason,
         introduced,
-        location_of(hold.reference) or clue.written_at,
+        (introduced and location) or clue.written_at,
         (
             join(explanation, say("."), by=""),
             say("The value will most likely turn out the same, but too late."),

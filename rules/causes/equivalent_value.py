@@ -20,10 +20,11 @@ from rules.fixes.remedy import Wrap
 from rules.fixes.restore import Candidate, ignore, may_be_null, restore, wrappable
 from rules.knowledge.traits import names
 from rules.spelling import equivalence
-from rules.text import Text, say
+from rules.text import Text, join, say
 from rules.trace.clue import Clue
 from rules.trace.values import as_text, is_scalar, origin
 
+_MOST_SEARCHED = 2_000
 _PROJECT = re.compile(r"projects/([^/]+)/")
 _RESPELLINGS = (
     ("replace(replace(", r', "\r\n", "\n"), "\n", "\r\n")', lambda text: re.sub(r"\r?\n", "\r\n", text)),
@@ -39,17 +40,21 @@ def diagnose(clue: Clue) -> Diagnosis | None:
     if how and _is_in_another_project(clue):
         return None
     alias = _alias(clue)
-    if not (how or alias):
+    if not (how or alias or _may_be_an_alias(clue)):
         return None
     explanation: Text = say("The provider compares the two as text, so it sees a change where there is none.")
     if alias:
         explanation = say("They are the {} and the {} of {}.", *alias)
-    reason = ("", clue.name, " differs only in " + (how or say("how it names the same object"))[0] + ".")
-    summary = say("Produce the value exactly as it is stored.")
+    if how or alias:
+        reason = join(say("{} differs only in", clue.name), how or say("how it names the same object"))
+    else:
+        reason = say("{} most likely names the same object another way", clue.name)
+        explanation = say("The plan cannot prove that, so check it before you apply the fix.")
+    summary = say("Give it the value as it is stored.")
     remedy = restore(clue, summary, *_respellings(clue), *_other_attribute(clue, alias))
     return Diagnosis(
         "equivalent-value",
-        reason,
+        join(reason, say("."), by=""),
         clue.blame.introduced,
         clue.location,
         (explanation,),
@@ -65,14 +70,20 @@ def _is_in_another_project(clue: Clue) -> bool:
     return len(named) == 1 and clue.change.before_at(("project",)) not in (None, "", named[0])
 
 
+def _may_be_an_alias(clue: Clue) -> bool:
+    """Two forms that the strings alone cannot tie together, where no edit changed the value."""
+    pair = f"{clue.name} {clue.before} {clue.after}"
+    return clue.blame.introduced is False and any(re.fullmatch(form, pair) for form in names("aliases"))
+
+
 def _alias(clue: Clue) -> tuple[str, str, str] | None:
     """The stored value's attribute, the planned value's, and the one object that has both."""
     if not (is_scalar(clue.before) and is_scalar(clue.after)) or clue.path == ("name",):
         return None
     index = clue.inquiry.index
     addresses = [node.read.address for node, _ in clue.reads if node.read]
-    if clue.blame.introduced is not True and not addresses and len(index.changes) < 2_000:
-        addresses = [address for address in index.changes if address != clue.change.address]
+    if clue.blame.introduced is not True and not addresses and len(index.changes) < _MOST_SEARCHED:
+        addresses = [address for address in index.plan.stored_objects() if address != clue.change.address]
     for address in addresses:
         values = index.stored_values(address)
         spelled = {as_text(values[name]): name for name in reversed(names("referring")) if values.get(name)}
@@ -88,7 +99,7 @@ def _other_attribute(clue: Clue, alias: tuple[str, str, str] | None) -> Iterator
     for expr in (node.expr for node in clue.history if node.expr and node.same and node.same.read == read):
         if expr.kind == "get" and expr.text.endswith(alias[1]) and not expr.owner.file.is_json:
             edit = hcl_text.edit(expr.owner.file, expr.end - len(alias[1]), expr.end, alias[0])
-            yield Candidate((edit,), expr, remark=say("That is its {}.", alias[0]))
+            yield Candidate((edit,), expr, remark=say("That is the {} of the same object.", alias[0]))
 
 
 def _respellings(clue: Clue) -> Iterator[Candidate]:

@@ -12,8 +12,9 @@ later one. `create_before_destroy` fails where a name must be unique, and on an 
 from rules.catalog import lookup
 from rules.causes.diagnosis import Diagnosis
 from rules.causes.upgrade import pin, upgraded
+from rules.differences import is_known
 from rules.fixes.remedy import Remedy
-from rules.fixes.restore import ignore
+from rules.fixes.restore import ignore, restore
 from rules.knowledge.traits import field_of, has_trait
 from rules.plan.model import UNKNOWN
 from rules.source.syntax import Block
@@ -35,6 +36,10 @@ def diagnose(clue: Clue) -> Diagnosis:
     if upgrade and not clue.blame.introduced and not clue.carrier:
         found.introduced, found.location, found.options = True, upgrade.location, (pin(upgrade),)
         found.explanation = (upgraded(upgrade), say("The new version most likely sets another value."))
+    elif clue.blame.introduced is False and is_known(clue.after):
+        found.options = tuple(
+            filter(None, [restore(clue, say("If the stored value is the right one, write it back."))])
+        )
     if has_trait("at-creation", clue.change.type, clue.path):
         summary = say(
             "If the new value is only meant for a future object, add {} to `ignore_changes`.", clue.name

@@ -10,7 +10,7 @@ the module call.
 """
 
 from rules.causes.diagnosis import Diagnosis
-from rules.differences import is_zero
+from rules.differences import is_empty, is_zero
 from rules.fixes import hcl_text
 from rules.fixes.remedy import Remedy
 from rules.fixes.restore import Candidate, ignore, restore
@@ -24,20 +24,24 @@ from rules.trace.clue import Clue
 def is_imported(clue: Clue) -> bool:
     """By an `import` block, or on the command line."""
     change = clue.change
-    return change.importing or (not change.previous_address and clue.inquiry.is_new(change) is True)
+    return change.importing or (
+        not change.previous_address and clue.inquiry.addition(change).introduced is True
+    )
 
 
 def diagnose(clue: Clue) -> Diagnosis | None:
     change = clue.change
     listed = has_trait("never-read", change.type, clue.path)
     if is_imported(clue):
-        if not (listed or clue.before in (None, "", [], {})):
+        if not (listed or is_empty(clue.before)):
             return None
     elif not (listed and is_zero(clue.before) and clue.blame.introduced is False):
         return None
     imported = "it is being imported" if change.importing else "it was most likely imported"
     explanation = "The API does not return this field, so the configured value looks like a change."
-    if not listed:
+    if not is_empty(clue.before):
+        explanation = "The import fills in a default for it, so the configured value looks like a change."
+    elif not listed:
         explanation = "The import left this field empty, so the configured value looks like a change."
     unset = _unset_by_the_caller(clue)
     ignored = ignore(clue, say("Add {} to `ignore_changes`.", clue.name))

@@ -21,11 +21,11 @@ from rules.trace.upgrades import provider_version
 _NUMBER = re.compile(r"(\d{1,18})")
 _MOST_UPDATES = 200
 _ONLY = {
-    "shrunk": "can only be raised or added to",
-    "grown": "can only be lowered or taken from",
-    "removed": "can be set or changed, but not removed,",
-    "disabled": "can be turned on, but not off,",
-    "enabled": "can be turned off, but not on,",
+    "shrunk": "is reduced, and in place it can only grow.",
+    "grown": "grows, and in place it can only be reduced.",
+    "removed": "is removed, and in place it can only be set.",
+    "disabled": "is turned off, and in place it can only be turned on.",
+    "enabled": "is turned on, and in place it can only be turned off.",
 }
 
 
@@ -43,7 +43,7 @@ def diagnose(clue: Clue) -> Diagnosis | None:
         return None
     found = immutable_change.diagnose(clue)
     found.cause = "one-way-change"
-    found.reason = say(f"{{}} {_ONLY[direction]} in place.", clue.name)
+    found.reason = say(f"{{}} {_ONLY[direction]}", clue.name)
     return found
 
 

@@ -10,7 +10,7 @@ forget it instead.
 
 import shlex
 
-from rules.addresses import Key, module_address, split, within
+from rules.addresses import Key, levels, module_address, split, within
 from rules.causes.diagnosis import Diagnosis
 from rules.causes.upgrade import pin, upgraded
 from rules.fixes.remedy import Remedy
@@ -35,6 +35,8 @@ _REASONS = {
 def diagnose(inquiry: Inquiry, change: Change) -> Diagnosis:
     blame, scope, whole = departure(inquiry, change)
     reason = _REASONS.get(change.reason or "")
+    if change.reason == "delete_because_no_module" and not whole:
+        reason = "its module instance is no longer in the configuration."
     explanation: list[Text] = []
     if not reason and blame is None:
         explanation.append(say("It is still in the configuration, so this is most likely a `-destroy` plan."))
@@ -59,21 +61,18 @@ def diagnose(inquiry: Inquiry, change: Change) -> Diagnosis:
 
 def departure(inquiry: Inquiry, change: Change) -> tuple[Blame | None, Scope, bool]:
     """What took an address out of the configuration, the module where that was, and if a whole block went."""
-    calls, resource, key = split(change.address)
     scope, old = inquiry.head.root, inquiry.base.root if inquiry.base else None
     has_configuration = bool(scope.module.folder or inquiry.plan.configuration or (old and old.module.folder))
     if not has_configuration:
         return Blame(None), scope, change.reason == "delete_because_no_resource_config"
-    for depth, (name, each) in enumerate(
-        (*((f"module.{call}", each) for call, each in calls), (resource, key))
-    ):
+    for depth, (name, each) in enumerate(levels(change.address)):
         instance, was = scope.instance(name, each), old.instance(name, each) if old else None
         if not instance:
             return _block_gone(inquiry, change, old, name), scope, True
         keys = scope.keys(name)
         if each not in (keys if keys is not None else _live_keys(inquiry, change, depth)):
             return _key_gone(inquiry, scope, old, name, each), scope, False
-        if name != resource:
+        if name.startswith("module."):
             scope, old = (
                 inquiry.head.child(instance),
                 inquiry.base.child(was) if inquiry.base and was else None,
@@ -99,7 +98,7 @@ def _block_gone(inquiry: Inquiry, change: Change, old: Scope | None, name: str) 
     if change.previous_address:
         targets = (block.attributes.get("to") for block in inquiry.head.root.module.blocks("moved"))
         target = next((to for to in targets if to and change.address.startswith(to.value.text)), None)
-        is_new = inquiry.is_new(change)
+        is_new = inquiry.addition(change).introduced
         return Blame(None if is_new is None else not is_new, location_of(target))
     block = old.block(name) if old else None
     if block and block.file.path:

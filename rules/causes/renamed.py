@@ -8,22 +8,20 @@ The fix is a `moved` block. It is offered only when exactly one new object fits,
 the wrong objects is worse than none, and only when no forcing argument differs as well.
 """
 
-from rules.addresses import path_text, split
+from rules.addresses import path_text
 from rules.causes.diagnosis import Diagnosis
 from rules.causes.removed import departure
 from rules.causes.upgrade import pin, upgraded
-from rules.findings import Location
 from rules.fixes import hcl_text
 from rules.fixes.moves import Moves
 from rules.fixes.remedy import Remedy
 from rules.fixes.restore import ALREADY_APPLIED
 from rules.plan.model import Change
 from rules.text import join, listing, say
-from rules.trace.blame import Blame, block_location, location_of
+from rules.trace.blame import Blame, block_location
 from rules.trace.inquiry import Inquiry
 from rules.trace.pairing import Pair, Pairing
 from rules.trace.upgrades import module_upgrade
-from rules.trace.values import origin
 
 
 def diagnose(inquiry: Inquiry, change: Change) -> Diagnosis | None:
@@ -33,7 +31,9 @@ def diagnose(inquiry: Inquiry, change: Change) -> Diagnosis | None:
     blame, scope, _ = departure(inquiry, change)
     introduced, location = blame or Blame(None)
     if not location or location.side == "base":
-        location = _arrival(inquiry, pair.new) or location or block_location(scope.caller)
+        location = (
+            inquiry.addition(pair.new).location or location or block_location(inquiry.instance(pair.new))
+        )
     verb = "most likely has" if pair.rivals else "has"
     found = Diagnosis(
         "renamed", say(f"it {verb} a new address, {{}}.", pair.new.address), introduced, location
@@ -51,22 +51,6 @@ def diagnose(inquiry: Inquiry, change: Change) -> Diagnosis | None:
     return found
 
 
-def _arrival(inquiry: Inquiry, new: Change) -> Location | None:
-    """The first block on the way to the new address that base does not have."""
-    calls, resource, key = split(new.address)
-    scope, old = inquiry.head.root, inquiry.base.root if inquiry.base else None
-    for name, each in (*((f"module.{call}", each) for call, each in calls), (resource, key)):
-        instance, was = scope.instance(name, each), old.instance(name, each) if old else None
-        if not instance or not was or not inquiry.base:
-            return block_location(instance if inquiry.base else inquiry.instance(new))
-        entry = (scope.keys(name) or {}).get(each)
-        if entry and each not in (was.scope.keys(name) or {each}):
-            return location_of(origin(entry.key).expr)
-        if name != resource:
-            scope, old = inquiry.head.child(instance), inquiry.base.child(was)
-    return None
-
-
 def _moves(inquiry: Inquiry) -> Moves:
     return Moves(inquiry, {old.address: new for new, old in inquiry.once(Pairing).kept.items()})
 
@@ -75,6 +59,8 @@ def _move(inquiry: Inquiry, pair: Pair) -> Remedy:
     moves = inquiry.once(_moves)
     edits = moves.edits(pair.old.address)
     summary = say("Tell Terraform that it is the same object, with a `moved` block.")
+    if pair.old.previous_address:
+        summary = say("Make the `moved` block lead to {}.", pair.new.address)
     if edits is None:
         return Remedy(summary, snippet=hcl_text.moved_block(*moves.statement(pair.old.address)))
     return Remedy(summary, tuple(edits)) if edits else ALREADY_APPLIED
@@ -89,8 +75,11 @@ def _add_doubts(found: Diagnosis, pair: Pair) -> None:
     elif pair.doubtful:
         why = join(say("A `moved` block may not be enough, because of what else changes:"), paths)
         summary = say("Add a `moved` block, and check that the next plan updates it in place.")
+    elif not pair.rivals:
+        why = say("Its key holds a secret, so the `moved` block cannot be written here")
+        summary = say("Add a `moved` block with the real keys.")
     else:
         why = join(say("The plan does not tell it apart from"), listing(pair.rivals))
-        summary = say("If you know which old object is which, add a `moved` block for each.")
+        summary = say("If you know which old object is which, add a `moved` block for each, for example:")
     found.explanation += (join(why, say("."), by=""),)
     found.options += (Remedy(summary, snippet=snippet),)

@@ -77,4 +77,6 @@ def _holds_more(stored: Value, planned: Value) -> bool:
         return kept and (
             len(stored) > len(planned) or any(new not in stored for new in planned) or stored == planned
         )
+    if isinstance(stored, str) and isinstance(planned, str) and planned[-1:].isdigit():
+        return f"{stored}.".startswith(f"{planned}.")  # a version with its patch level filled in
     return stored == planned or planned in (None, [], {})

@@ -6,7 +6,7 @@ from rules.trace.upgrades import Upgrade
 
 
 def upgraded(upgrade: Upgrade) -> Text:
-    return say("This change takes {} from {} to {}.", upgrade.subject, upgrade.old, upgrade.new)
+    return say("{} goes from {} to {}.", upgrade.subject, upgrade.old, upgrade.new)
 
 
 def pin(upgrade: Upgrade) -> Remedy:

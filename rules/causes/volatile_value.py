@@ -17,7 +17,6 @@ from rules.knowledge.traits import has_trait
 from rules.plan.model import UNKNOWN
 from rules.secrets import has_secret
 from rules.text import Text, say
-from rules.trace.blame import location_of
 from rules.trace.clue import Clue
 from rules.trace.functions import VOLATILE_FUNCTIONS
 from rules.trace.values import Traced, as_text, history, plain
@@ -41,7 +40,6 @@ def _function(clue: Clue) -> Diagnosis | None:
         return None
     once = Remedy(say("Take the value from a `time_static` or `random_id` resource, which makes it once."))
     found = _volatile(clue, reason, say("Every apply will replace it again."), (once,))
-    found.location = clue.blame.location or location_of(call) or clue.written_at
     if clue.blame.introduced or (routine(clue.change.type) and str(clue.path[0]).startswith("triggers")):
         found.options, found.remedy = (*filter(None, [found.remedy]), once), None  # it is there on purpose
     return found

@@ -1,7 +1,9 @@
 """Ties each follower to the root of its chain, and works out which objects the fixes keep."""
 
+from rules.causes.diagnosis import Diagnosis
 from rules.conclude.diagnose import Case
 from rules.differences import is_known
+from rules.trace.blame import Blame
 from rules.trace.clue import Clue
 from rules.trace.inputs import agrees
 from rules.trace.inquiry import Inquiry
@@ -42,22 +44,7 @@ class Chains:
             if not diagnosis.parent:
                 continue
             parent = self._case_at(diagnosis.parent)
-            if (
-                parent
-                and parent.change.action == "replace"
-                and diagnosis.introduced
-                and not parent.diagnoses[0].introduced
-            ):
-                pass  # the edited reference is what this change did
-            elif parent:
-                diagnosis.introduced = parent.diagnoses[0].introduced
-                diagnosis.location = parent.diagnoses[0].location or diagnosis.location
-            elif not diagnosis.introduced:
-                blame = self.inquiry.blame_change(self.inquiry.index.changes[diagnosis.parent])
-                diagnosis.introduced, diagnosis.location = (
-                    blame.introduced,
-                    blame.location or diagnosis.location,
-                )
+            self._blame(diagnosis, diagnosis.parent, parent)
             kept.append(bool(parent and parent.avoidable and self._goes_back(clue, diagnosis.parent, parent)))
             stubborn = stubborn or (None if kept[-1] else diagnosis)
         if case.diagnoses[0].parent:
@@ -67,6 +54,17 @@ class Chains:
             parent = self.cases.get(address or "")
             case.root = (parent.root if parent else None) or address
         case.avoidable = all(kept) and not case.inferred
+
+    def _blame(self, follower: Diagnosis, address: str, parent: Case | None) -> None:
+        """The root's line, unless the follower's own edit is all that this change did."""
+        lead = parent.diagnoses[0] if parent else None
+        root = (
+            Blame(lead.introduced, lead.location)
+            if lead
+            else self.inquiry.blame_change(self.inquiry.index.changes[address])
+        )
+        if not follower.introduced or (lead and lead.introduced):
+            follower.introduced, follower.location = root.introduced, root.location or follower.location
 
     def _goes_back(self, clue: Clue, address: str, parent: Case) -> bool:
         """Whether the follower's value is the stored one again once its parent is kept."""

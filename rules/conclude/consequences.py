@@ -1,19 +1,18 @@
 """What is lost with an object, in which order, and what its safeguards do about it."""
 
 from rules.fixes.remedy import Remedy
-from rules.knowledge import SAFEGUARD_NAMES, loss, safeguards
+from rules.knowledge import SAFEGUARD_NAMES, loss, routine, safeguards
 from rules.plan.model import Change, Value
 from rules.text import Text, say
 from rules.trace.inquiry import Inquiry
 
-_ORDER = {
-    False: say("It is destroyed before its replacement exists."),
-    True: say("Its replacement is created first, which fails if both need the same name."),
-}
+_DESTROYED_FIRST = say("It is destroyed before its replacement exists.")
+_CREATED_FIRST = say("Its replacement is created first.")
+_SAME_NAME = say("Its replacement is created first, which fails if the name must be unique.")
 _MIGRATE = Remedy(
     say(
-        "If the new value is needed, migrate: add a second resource under another name, move the data and "
-        "its users over, then remove the old one."
+        "If the new value is needed, migrate: add a second resource under another name, move everything that "
+        "it holds or serves over to that, then remove the old one."
     )
 )
 
@@ -29,15 +28,13 @@ class Consequences:
         is_abandoned = any(each.effect == "keeps" for each in guards)
         self.holds_data = bool(lost and lost.holds_data)
         sentences: list[Text] = [lost.text] if lost and lost.text and not is_abandoned else []
-        if change.create_first is not None and change.action == "replace":
-            if not change.create_first:
-                sentences.append(_ORDER[False])
-            else:
-                sentences.append(
-                    _ORDER[True] if _keeps_its_name(change) else say("Its replacement is created first.")
-                )
-        if lost and lost.outage and not (change.create_first or is_abandoned or change.deposed):
-            sentences.append(lost.outage)
+        if change.action == "replace" and change.create_first:
+            sentences.append(_SAME_NAME if _keeps_its_name(change) else _CREATED_FIRST)
+        elif change.action == "replace" and not is_abandoned:
+            sentences += (
+                [_DESTROYED_FIRST] if change.create_first is False and not routine(change.type) else []
+            )
+            sentences += [lost.outage] if lost and lost.outage else []
         sentences += [each.text for each in guards]
         if self.is_prevented and inquiry.plan.errored:
             sentences.append(
@@ -46,7 +43,7 @@ class Consequences:
         elif self.is_prevented:
             sentences.append(say("Its `prevent_destroy` will stop the apply."))
         self.sentences = tuple(sentences)
-        self.options = (_MIGRATE,) if self.holds_data and change.action == "replace" else ()
+        self.options = (_MIGRATE,) if lost and change.action == "replace" else ()
 
 
 def _keeps_its_name(change: Change) -> bool:

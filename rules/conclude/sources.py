@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from contextlib import suppress
+from itertools import islice
 
 from rules.differences import scalars
 from rules.errors import LimitError
@@ -9,44 +10,68 @@ from rules.excerpts import Excerpts
 from rules.findings import Excerpt, Finding, Location
 from rules.plan.model import Change, Value
 from rules.secrets import display, has_secret
+from rules.secrets.tokens import HIDDEN
 from rules.trace.arguments import argument_at
+from rules.trace.evaluation import Evaluation
 from rules.trace.inquiry import Inquiry
 from rules.trace.scope import Instance, argument_names
-from rules.trace.values import as_text, history
+from rules.trace.values import Traced, as_text, history
 
-_MOST_CHANGES = 2_000  # past this, only the destroyed objects' hidden values are traced
+_MOST_TRACED = 2_000  # past this, only the destroyed objects' hidden values are traced
 
 
 class Sources:
     def __init__(self, inquiry: Inquiry, destroyed: list[Change]) -> None:
         plan = inquiry.plan
         self.inquiry = inquiry
-        self.sides = {
-            side: Excerpts(
-                evaluation.source, plan.secrets, plan.sensitive_variables, inquiry.options.show_values
-            )
-            for side, evaluation in (("head", inquiry.head), ("base", inquiry.base))
-            if evaluation and evaluation.source
-        }
-        changes = plan.changes if len(plan.changes) <= _MOST_CHANGES else destroyed
-        for change in changes if self.sides and destroyed else ():
+        self.sides: dict[str, Excerpts] = {}
+        for side, evaluation in (("head", inquiry.head), ("base", inquiry.base)):
+            if evaluation and evaluation.source:
+                self.sides[side] = Excerpts(evaluation.source, plan.secrets, inquiry.options.show_values)
+                self._mask_sensitive_variables(side, evaluation)
+        changes = plan.changes if len(plan.changes) <= _MOST_TRACED else destroyed
+        for change in changes if self.sides else ():
             with suppress(LimitError, RecursionError):
-                self._mask_what_feeds(change, "head", inquiry.head.instance(change.address), change.after)
-                self._mask_what_feeds(change, "base", inquiry.old_instance(change), change.before)
+                self._mask_hidden_values(change, "head", inquiry.head.instance(change.address), change.after)
+                self._mask_hidden_values(change, "base", inquiry.old_instance(change), change.before)
 
-    def _mask_what_feeds(self, change: Change, side: str, instance: Instance | None, values: Value) -> None:
+    def _mask_sensitive_variables(self, side: str, evaluation: Evaluation) -> None:
+        """A text plan does not say which they are, and a packed one does not hold their values."""
+        with suppress(LimitError, RecursionError):
+            for scope in islice(evaluation.scopes(), _MOST_TRACED):
+                for name, block in scope.module.variables.items():
+                    if block.setting("sensitive"):
+                        self.inquiry.plan.secrets.sensitive_names.add(name)
+                        self._mask(side, scope.variable(name), "")
+
+    def _mask_hidden_values(
+        self, change: Change, side: str, instance: Instance | None, values: Value
+    ) -> None:
         for name in argument_names(instance.block) if instance else ():
             for path, sealed in scalars(values.get(name), (name,)):
-                if not (instance and has_secret(sealed)):
-                    continue
-                value = argument_at(instance, path, change, stored=side == "base").value
-                for node in history(value, controls=False) if value else ():
-                    is_literal = node.expr and node.expr.kind == "literal" and node.expr.owner.file.path
-                    if node.expr and is_literal and as_text(node.data).strip() not in display(sealed):
-                        self.sides[side].mask(node.expr)
+                if instance and has_secret(sealed):
+                    self._mask(
+                        side,
+                        argument_at(instance, path, change, stored=side == "base").value,
+                        display(sealed),
+                    )
+
+    def _mask(self, side: str, value: Traced | None, shown: str) -> None:
+        """The literals that a value is made of, apart from those in the part of it that is shown."""
+        for node in history(value, controls=False) if value else ():
+            is_literal = node.expr and node.expr.kind == "literal" and node.expr.owner.file.path
+            if node.expr and is_literal and as_text(node.data).strip() not in shown.replace(HIDDEN, "\0"):
+                self.sides[side].mask(node.expr)
+        if value and isinstance(value.data, str) and shown in ("", HIDDEN):
+            self.inquiry.plan.secrets.learn(value.data)
 
     def hide(self, text: str) -> str:
-        return display(self.inquiry.plan.secrets.hide(text))
+        return self.inquiry.plan.secrets.hide(text)
+
+    def hide_in(self, value: Value) -> Value:
+        """The source may have shown that text which the plan prints is a secret."""
+        is_exposed = self.sides and isinstance(value, str) and self.hide(value) != display(value)
+        return self.hide(value) if is_exposed else value
 
     def line(self, location: Location | None) -> str:
         return self.sides[location.side].line(location.path, location.line) if location else ""

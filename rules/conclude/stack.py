@@ -8,18 +8,20 @@ from rules.conclude.diagnose import Case, diagnose
 from rules.conclude.identity import acceptance_digest, arrival, identities
 from rules.conclude.sources import Sources
 from rules.conclude.steps import origin_label, steps
-from rules.display import shown
-from rules.findings import Analysis, Difference, Edit, Finding, Fix, Stack
+from rules.display import shown, shown_value
+from rules.findings import Analysis, Difference, Edit, Finding, Fix, Problem, Stack
 from rules.fixes.remedy import Editor, Remedy, edits_of
 from rules.knowledge import routine
 from rules.plan.model import Change
 from rules.secrets import has_secret
-from rules.text import Text, join, say
+from rules.text import Text, join, listing, say
 from rules.trace.clue import Clue
 from rules.trace.inquiry import Inquiry
 
 _OPENINGS = {"replace": say("is replaced because"), "delete": say("is destroyed because")}
-_REVERT = Remedy(say("Revert the edit."))
+_RESTORE = Remedy(say("To keep it, revert the edit that removes it."))
+_REAL_CHANGES = ("immutable-change", "one-way-change")
+_SHORT_VALUE = 40
 _INFERRED = say("The plan does not name the forcing field; it is inferred from the catalog.")
 _MOST_REASONS = 3
 
@@ -44,7 +46,7 @@ def conclude(inquiry: Inquiry, name: str, folder: str | None) -> Analysis:
         planned_at=plan.planned_at,
         commit=plan.commit,
         findings=findings,
-        problems=list(plan.problems),
+        problems=_stopped_by_a_guard(plan.problems, writer.guarded),
         notes=list(plan.notes),
         fates={change.address: _fate(change) for change in managed if change.action not in _OPENINGS},
         arrivals=list(filter(None, arrivals)),
@@ -64,11 +66,13 @@ class _Writer:
         self.sources = Sources(inquiry, [case.change for case in cases])
         remedies = (each.remedy for case in cases if case.avoidable for each in case.diagnoses)
         self.editor = Editor(intent for remedy in remedies if remedy for intent in remedy.intents)
+        self.guarded: list[str] = []  # by `prevent_destroy`
         self._fixes: dict[object, Fix] = {}
 
     def finding(self, case: Case) -> Finding:
         change, lead, plan = case.change, case.diagnoses[0], self.inquiry.plan
         consequences = Consequences(self.inquiry, change)
+        self.guarded += [change.address] * consequences.is_prevented
         paths = change.replace_paths or [clue.forcing for clue, _ in case.clues]
         object_id = change.before_at(("id",)) if change.action == "delete" else None
         return Finding(
@@ -95,7 +99,7 @@ class _Writer:
             loss=consequences.sentences,
             details=tuple(dict.fromkeys(text for each in case.diagnoses for text in each.details)),
             fix=self._fix(case) if case.avoidable else None,
-            options=tuple(map(self._option, _options(case, consequences))),
+            options=tuple(map(self._option, _options(case, consequences, self.inquiry.options.show_values))),
             excerpt=self.sources.excerpt(lead.location),
             digest=acceptance_digest(plan, case, consequences),
             identities=identities(plan, change.before, object_id) if lead.cause == "removed" else (),
@@ -109,7 +113,11 @@ class _Writer:
         return tuple(self.sources.hide(piece) if at % 2 else piece for at, piece in enumerate(text))
 
     def _difference(self, clue: Clue, diagnosis: Diagnosis) -> Difference:
-        before, after = shown(clue.before, clue.after, self.inquiry.options.show_values)
+        before, after = shown(
+            self.sources.hide_in(clue.before),
+            self.sources.hide_in(clue.after),
+            self.inquiry.options.show_values,
+        )
         return Difference(
             path_text(clue.forcing),
             diagnosis.cause,
@@ -158,23 +166,44 @@ def _once_each(case: Case) -> list[tuple[Clue, Diagnosis]]:
 def _explanation(case: Case) -> list[Text]:
     lead, *others = case.diagnoses
     sentences = [*lead.explanation, *[_INFERRED] * case.inferred]
-    reasons = dict.fromkeys(each.reason for each in others if each.reason != lead.reason)
+    reasons = dict.fromkeys(each.reason for each in others if each.cause != lead.cause)
     sentences += [join(say("Also,"), reason) for reason in list(reasons)[:_MOST_REASONS]]
     if not case.avoidable and any(each.remedy for each in case.diagnoses):
         sentences.append(say("Part of this could be fixed, but the rest would still replace it."))
     return sentences
 
 
-def _options(case: Case, consequences: Consequences) -> list[Remedy]:
+def _options(case: Case, consequences: Consequences, show_values: bool) -> list[Remedy]:
     lead = case.diagnoses[0]
     if case.avoidable or lead.parent:
         return list(lead.options)
-    is_an_edit = lead.introduced and lead.cause in ("immutable-change", "one-way-change", "removed")
-    is_real = lead.cause in ("immutable-change", "one-way-change")
-    partial = [each.remedy for each in case.diagnoses if each.remedy]
+    if lead.cause not in _REAL_CHANGES:
+        return [*[_RESTORE] * bool(lead.introduced and lead.cause == "removed"), *lead.options]
+    revert = _revert(case, show_values) if lead.introduced else None
+    return [*filter(None, [revert]), *lead.options, *consequences.options]
+
+
+def _revert(case: Case, show_values: bool) -> Remedy:
+    """With the fix for any spurious difference beside it, since neither is enough alone."""
+    real = [clue for clue, diagnosis in case.clues if diagnosis.cause in _REAL_CHANGES]
+    stored = shown_value(real[0].before, show_values)
+    if len(real) == 1 and stored == real[0].before and len(stored) < _SHORT_VALUE:
+        summary = say("To keep it, revert the edit, so that {} stays {}.", real[0].name, stored)
+    else:
+        summary = join(say("To keep it, revert the edit, so that"), listing([clue.name for clue in real]))
+        summary = join(summary, say("stays as it is." if len(real) == 1 else "stay as they are."))
+    spurious = [each.remedy for each in case.diagnoses if each.remedy]
+    also = [join(say("That is not enough by itself."), remedy.summary) for remedy in spurious[:1]]
+    return Remedy(join(summary, *also), tuple(intent for remedy in spurious for intent in remedy.intents))
+
+
+def _stopped_by_a_guard(problems: list[Problem], guarded: list[str]) -> list[Problem]:
+    """A plan that `prevent_destroy` stopped has no other error to mend."""
+    ending = say("so it shows only part of the change. Keep the object, or remove the guard, and plan again.")
+    message = join(
+        say("The plan was stopped by `prevent_destroy` on"), join(listing(guarded), say(","), by=""), ending
+    )
     return [
-        *[_REVERT] * bool(is_an_edit),
-        *lead.options,
-        *partial,
-        *(consequences.options if is_real else ()),
+        Problem("failed", each.subject, message) if guarded and each.kind == "failed" else each
+        for each in problems
     ]

@@ -78,22 +78,29 @@ class Conversion:
         elif inside and dotted(expr) == _INDEX:
             self._old_indexes = f"{self.blocks[0].labels[-1]}_indexes"
             yield hcl_text.replace(expr, f"local.{self._old_indexes}[each.key]")
-        elif ".".join(dotted(expr)) in self.shift.blocks:
+        elif self._converted(expr):
             if expr.owner.name not in _NOT_VALUES:  # its users expect a list, in the list's order
-                key = f"item.{self.field}" if self.field else "item"
-                yield hcl_text.replace(expr, f"[for item in {self.listed.text} : {expr.text}[{key}]]")
+                item = self._instance(expr, f"item.{self.field}" if self.field else "item")
+                yield hcl_text.replace(expr, f"[for item in {self.listed.text} : {item}]")
         else:
             for child in expr.children:
                 yield from self._rewritten(child, inside)
 
+    def _converted(self, expr: Expr) -> str:
+        """The converted block that an expression lists, as `a.b` and `a.b[*].id` do."""
+        name = ".".join(dotted(expr.children[0] if expr.kind == "splat" else expr))
+        return name if name in self.shift.blocks else ""
+
+    def _instance(self, listing: Expr, key: str) -> str:
+        name = self._converted(listing)
+        return f"{name}[{key}]" + listing.text.removeprefix(name).removeprefix("[*]").removeprefix(".*")
+
     def _at_the_index(self, expr: Expr) -> Iterator[Edit]:
         collection, index = expr.children
-        counted = collection.children[0] if collection.kind == "splat" else collection
         if collection.signature == self.listed.signature:
             yield hcl_text.replace(expr, "each.value")
-        elif ".".join(dotted(counted)) in self.shift.blocks:
-            rest = collection.text.removeprefix(counted.text).removeprefix("[*]").removeprefix(".*")
-            yield hcl_text.replace(expr, f"{counted.text}[each.key]{rest}")
+        elif self._converted(collection):
+            yield hcl_text.replace(expr, self._instance(collection, "each.key"))
         elif self._is_parallel(collection):
             yield from self._rewritten(collection, inside=True)
             yield hcl_text.replace(index, f"index({self.listed.text}, each.value)")

@@ -38,7 +38,7 @@ def restore(clue: Clue, summary: Text, *preferred: Candidate) -> Remedy | None:
     written = _value(clue, trial.present.instance(clue.change.address))
     if written is not None and is_known(written) and _is_stored(written, clue):
         return ALREADY_APPLIED
-    for candidate in chain(preferred, () if has_secret(clue.before) else _candidates(clue)):
+    for candidate in chain(preferred, _candidates(clue) if _can_be_written(clue) else ()):
         edits = edits_of(candidate.intents)
         if not edits or (not candidate.narrow and any(clue.inquiry.is_shared(edit.path) for edit in edits)):
             continue
@@ -47,6 +47,12 @@ def restore(clue: Clue, summary: Text, *preferred: Candidate) -> Remedy | None:
         if works and trial.only_restores(edits, candidate.touched, narrow=candidate.narrow):
             return Remedy(join(summary, candidate.remark), candidate.intents)
     return None
+
+
+def _can_be_written(clue: Clue) -> bool:
+    """Not a secret, nor what a text plan shows only in part."""
+    is_shown = clue.inquiry.options.show_values and not has_secret(clue.before)
+    return is_shown and clue.path[0] not in clue.change.inexact
 
 
 def _value(clue: Clue, instance: Instance | None) -> Value:

@@ -1,5 +1,6 @@
 """Whether a change caused a difference, and at which line: base against head along one trace."""
 
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from rules.differences import is_known, scalars
@@ -18,6 +19,13 @@ _COSMETIC_ARGUMENTS = ("tags", "labels")
 class Blame(NamedTuple):
     introduced: bool | None
     location: Location | None = None  # the edited line
+
+
+def weightiest(blames: Iterable[Blame]) -> Blame:
+    """One edit makes a change guilty; it is innocent only if every trace says so."""
+    return max(
+        blames, key=lambda blame: (blame.introduced is True, blame.introduced is None), default=Blame(False)
+    )
 
 
 def location_of(place: Expr | Attribute | Block | None, side: Side = "head") -> Location | None:

@@ -52,8 +52,10 @@ class Clue:
         if not (inquiry.comparison and instance and inquiry.head.root.module.folder):
             return Blame(None)
         old = inquiry.old_instance(self.change)
-        if not old or (self.change.importing and inquiry.is_new(self.change)):
-            return Blame(inquiry.is_new(self.change))
+        if self.change.importing and not (old and inquiry.addition(self.change).introduced is False):
+            return Blame(True)
+        if not old:
+            return Blame(inquiry.addition(self.change).introduced)
         blame = inquiry.comparison.blame(self.value, self.old_value, self.before, self.after)
         scopes = (instance.scope, old.scope, *(call.scope for call in callers(instance.scope)))
         unsure = any(scope.module.broken for scope in scopes) or instance.scope.evaluation is not inquiry.head

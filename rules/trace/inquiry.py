@@ -6,13 +6,13 @@ from collections.abc import Callable, Mapping
 from functools import cached_property
 from typing import TypeVar, cast
 
-from rules.addresses import split
+from rules.addresses import levels
 from rules.knowledge.traits import names
 from rules.options import Options
 from rules.plan.model import Change, Plan
 from rules.source.modules import MODULE_SUFFIXES, Source, folder_of, inside
 from rules.trace.arguments import argument_at
-from rules.trace.blame import Blame, Comparison, location_of
+from rules.trace.blame import Blame, Comparison, block_location, weightiest
 from rules.trace.evaluation import Evaluation, callers
 from rules.trace.inputs import Inputs
 from rules.trace.objects import PlanIndex, changed_arguments
@@ -75,22 +75,25 @@ class Inquiry:
             change.address
         )
 
-    def is_new(self, change: Change) -> bool | None:
-        """Whether base did not declare this instance."""
-        if not self.base:
-            return None
-        if not self.base.root.module.folder:
-            return True if self.head.root.module.folder else None
-        calls, resource, key = split(change.previous_address or change.address)
-        scope, certain = self.base.root, True
-        for name, each in (*((f"module.{name}", each) for name, each in calls), (resource, key)):
-            instance, keys = scope.instance(name, each), scope.keys(name)
-            if not instance or (keys is not None and each not in keys):
-                return None if scope.module.broken else True
-            certain &= keys is not None and bool(scope.module.folder)
-            if name != resource:
-                scope = self.base.child(instance)
-        return False if certain else None
+    def addition(self, change: Change) -> Blame:
+        """Whether base did not declare this instance, and the line that now does."""
+        if not (self.base and self.comparison and self.base.root.module.folder):
+            return Blame(None)
+        scope, old, certain = self.head.root, self.base.root, True
+        for name, key in levels(change.previous_address or change.address):
+            instance, was, keys = scope.instance(name, key), old.instance(name, key), old.keys(name)
+            if not was:
+                return Blame(None if old.module.broken else True, block_location(instance))
+            if keys is not None and key not in keys:
+                entry = (scope.keys(name) or {}).get(key) if isinstance(key, str) else None
+                blame = self.comparison.blame(
+                    entry.key if entry else scope.repetition(name), None if entry else old.repetition(name)
+                )
+                return Blame(True, blame.location or block_location(instance))
+            certain &= keys is not None and bool(old.module.folder)
+            if name.startswith("module."):
+                scope, old = self.head.child(instance) if instance else scope, self.base.child(was)
+        return Blame(False if certain else None)
 
     def blame_change(self, change: Change, only: str | None = None) -> Blame:
         """Whether an edit makes Terraform create or change a resource, or `only` one attribute of it."""
@@ -98,7 +101,8 @@ class Inquiry:
         if not (self.comparison and instance):
             return Blame(None)
         if change.action == "create" or not old:
-            return Blame(self.is_new(change), location_of(instance.block))
+            added = self.addition(change)
+            return Blame(added.introduced, added.location or block_location(instance))
         changed = changed_arguments(change, instance, old)
         blames = [
             self.comparison.blame(
@@ -110,11 +114,7 @@ class Inquiry:
             for name in ([only] if only in changed else changed)
             if name
         ]
-        return max(
-            blames,
-            key=lambda blame: (blame.introduced is True, blame.introduced is None),
-            default=Blame(False),
-        )
+        return weightiest(blames)
 
     def is_vendored(self, instance: Instance) -> bool:
         """Whether an edit to this instance's module would be lost, or is not ours to make."""

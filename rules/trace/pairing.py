@@ -8,6 +8,7 @@ from rules.addresses import split, without_keys
 from rules.differences import Leaf, is_known, is_zero, leaves, may_equal, scalars
 from rules.knowledge.traits import names
 from rules.plan.model import UNKNOWN, Change, Value, ValuePath, value_at
+from rules.secrets.tokens import HIDDEN
 from rules.source.syntax import Block, dotted, walk
 from rules.spelling import equivalence
 from rules.trace.arguments import argument_at
@@ -31,7 +32,8 @@ class Pair(NamedTuple):
 
     @property
     def is_kept_by_a_move(self) -> bool:
-        return not (self.forcing or self.doubtful or self.rivals)
+        is_addressable = HIDDEN not in self.old.address + self.new.address
+        return is_addressable and not (self.forcing or self.doubtful or self.rivals)
 
 
 class Pairing:

@@ -1,0 +1,90 @@
+"""What real changes carry besides their cause must not move a diagnosis, and bad source must not hide one."""
+
+import random
+import re
+
+import pytest
+
+from tests.rules.cases import analyse, files, fixed
+from tests.rules.test_cases import EVERY_CASE
+from tests.tools import CASES
+
+HCL = (".tf", ".tofu", ".tfvars", ".hcl")
+WITH_A_FIX = pytest.mark.parametrize(
+    "case",
+    sorted(
+        each.parent.name for each in CASES.glob("*/expect.json") if '"avoidable": true' in each.read_text()
+    ),
+)
+
+
+def verdicts(analysis):
+    return [
+        (each.address, each.cause, each.root, each.avoidable, each.introduced) for each in analysis.findings
+    ]
+
+
+def rewritten(tree, rewrite):
+    return {
+        path: rewrite(text) if path.endswith(HCL) and b"<<" not in text else text
+        for path, text in tree.items()
+    }
+
+
+def reformatted(text):
+    return b"# A new heading.\n\n" + re.sub(rb"(?m)^ +([\w-]+) += ", rb"\t\1 = ", text)
+
+
+def as_windows_saves_it(text):
+    return b"\xef\xbb\xbf" + text.removeprefix(b"\xef\xbb\xbf").replace(b"\r\n", b"\n").replace(
+        b"\n", b"\r\n"
+    )
+
+
+@EVERY_CASE
+def test_reformatting_is_no_edit_and_lines_follow_it(case):
+    clean, noisy = analyse(case), analyse(case, head=rewritten(files(case, "head"), reformatted))
+    assert verdicts(noisy) == verdicts(clean)
+    for one, other in zip(clean.findings, noisy.findings, strict=True):
+        assert other.location.path == one.location.path
+        assert other.location.line - one.location.line in (0, 2)
+
+
+@EVERY_CASE
+def test_crlf_and_a_byte_order_mark_change_nothing(case):
+    clean, saved = analyse(case), analyse(case, head=rewritten(files(case, "head"), as_windows_saves_it))
+    assert verdicts(saved) == verdicts(clean)
+    assert [each.location for each in saved.findings] == [each.location for each in clean.findings]
+
+
+@EVERY_CASE
+def test_with_nothing_edited_nothing_is_blamed(case):
+    head = files(case, "head")
+    assert [each.address for each in analyse(case, head, head).findings if each.introduced] == []
+
+
+@EVERY_CASE
+def test_damaged_source_loses_no_finding(case):
+    chance = random.Random(case)
+    addresses = [each.address for each in analyse(case).findings]
+
+    def damaged(tree):
+        cuts = (
+            (path, text, sorted(chance.choices(range(len(text) + 1), k=2))) for path, text in tree.items()
+        )
+        return {
+            path: text[:start] + text[end:] if chance.random() < 0.6 else text
+            for path, text, (start, end) in cuts
+        }
+
+    for _ in range(5):
+        analysis = analyse(case, damaged(files(case, "head")), damaged(files(case, "base")))
+        assert [each.address for each in analysis.findings] == addresses
+
+
+@WITH_A_FIX
+def test_a_fix_is_safe_to_apply_twice(case):
+    head = files(case, "head")
+    once = fixed(head, analyse(case))
+    assert once != head
+    assert fixed(once, analyse(case, head=once)) == once
