@@ -109,7 +109,8 @@ def _account(verdict: Verdict, left: list[Ruling], rewrites: Sequence[Rewrite], 
     )
     yield from (plain(gap.problem.message) for gap in verdict.gaps)
     if not rewrites:
-        yield "Nothing was changed." if verdict.rulings else "There is nothing to fix."
+        advice = "If the source was edited or fixed after this plan was made, plan again."
+        yield f"Nothing was changed. {advice}" if verdict.rulings else "There is nothing to fix."
     elif not diff:
         yield from (f"{'Created' if each.old is None else 'Changed'} {each.path}" for each in rewrites)
         yield "Review the edits, then plan again."

@@ -1,6 +1,7 @@
 """From the arguments that `explain` and `fix` share to a verdict, by the same steps as the App."""
 
 import gc
+import signal
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
@@ -14,7 +15,7 @@ import rules
 from bot.cli.options import limit_option, secret_option
 from bot.policy import POLICY_PATH, Governing, judge, load_policy, policy_for_change
 from bot.policy.verdict import Verdict
-from rules.errors import InputError
+from rules.errors import InputError, LimitError
 from rules.findings import Analysis, Problem
 from rules.options import MB, Limits, Options
 from rules.source.tree import Tree
@@ -83,7 +84,8 @@ def examine(inputs: Inputs) -> Verdict:
     )
     head, base = _trees(inputs, options.limits)
     with _without_collection(), ExitStack() as cleanup:
-        files = [_plan_file(plan, options.limits, cleanup) for plan in inputs.plans]
+        files = [plan_file(plan, options.limits, cleanup) for plan in inputs.plans]
+        cleanup.enter_context(_deadline(options.limits.analysis_seconds))  # a slow pipe does not count
         analysis = rules.analyze_files(files, head, base, options, named=True)
         analysis.problems += governing.problems
         analysis.notes += governing.notes
@@ -101,6 +103,32 @@ def _without_collection() -> Iterator[None]:
     finally:
         gc.freeze()
         gc.enable()
+
+
+class _OutOfTime(BaseException):
+    """Not an `InputError`, which an analysis would note before going on."""
+
+
+@contextmanager
+def _deadline(seconds: int) -> Iterator[None]:
+    if sys.platform == "win32":  # it has no alarm
+        yield
+        return
+
+    def stop(number: int, frame: object) -> None:
+        raise _OutOfTime
+
+    previous = signal.signal(signal.SIGALRM, stop)
+    signal.alarm(min(seconds, 2**31 - 1))
+    try:
+        yield
+    except _OutOfTime:
+        raise LimitError(
+            f"The analysis is past the limit `analysis_seconds` of {seconds:,}. Raise it with --limit."
+        ) from None
+    finally:
+        signal.alarm(0)
+        signal.signal(signal.SIGALRM, previous)
 
 
 def _trees(inputs: Inputs, limits: Limits) -> tuple[Tree | None, Tree | None]:
@@ -125,11 +153,11 @@ def _is_folder(base: str) -> bool:
 def _governing(inputs: Inputs) -> Governing:
     if inputs.config:
         return Governing(load_policy(_read(inputs.config), str(inputs.config)))
-    at_head = _policy_file(inputs.checkout)
+    at_head = policy_file(inputs.checkout)
     if inputs.base is None:
         return Governing(load_policy(at_head))
     if _is_folder(inputs.base):
-        return policy_for_change(_policy_file(Path(inputs.base)), at_head)
+        return policy_for_change(policy_file(Path(inputs.base)), at_head)
     from rules.source.git import GitTree
 
     base = GitTree(inputs.checkout, inputs.base)
@@ -138,7 +166,7 @@ def _governing(inputs: Inputs) -> Governing:
     return policy_for_change(at_tip, at_tip if at_head == at_base else at_head)
 
 
-def _policy_file(root: Path) -> bytes | None:
+def policy_file(root: Path) -> bytes | None:
     return _read(root / POLICY_PATH) if (root / POLICY_PATH).exists() else None
 
 
@@ -149,7 +177,7 @@ def _read(file: Path) -> bytes:
         raise InputError(f"{file} cannot be read: {error.strerror}.") from None
 
 
-def _plan_file(plan: str, limits: Limits, cleanup: ExitStack) -> tuple[Path, str]:
+def plan_file(plan: str, limits: Limits, cleanup: ExitStack) -> tuple[Path, str]:
     if plan == "-":
         return _spool(sys.stdin.buffer, limits, cleanup), "standard input"
     path = Path(plan)

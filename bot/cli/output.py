@@ -8,6 +8,7 @@ import click
 
 from bot.policy.verdict import Gap
 from bot.report.safety import visible
+from rules.errors import InputError
 from rules.text import plain
 
 PASSES, UNUSABLE, BLOCKS = 0, 1, 3
@@ -22,7 +23,7 @@ def write(content: str | bytes) -> None:
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     except OSError as error:
-        raise click.ClickException(f"The output cannot be written: {error.strerror}.") from None
+        raise InputError(f"The output cannot be written: {error.strerror}.") from None
 
 
 def complain(message: str) -> None:

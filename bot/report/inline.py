@@ -7,8 +7,9 @@ from msgspec import Struct
 from bot.policy.verdict import Verdict
 from bot.report.context import Context
 from bot.report.document import Code, Document, Line, Listing, Paragraph
-from bot.report.entries import ALLOWED, BLOCKING, Entry, entries, loses_data
+from bot.report.entries import ALLOWED, BLOCKING, Entry, entries
 from bot.report.entry import diagnosis, remedy
+from bot.report.finding import label
 from bot.report.fixes import fix_hunks, fix_sentence, ways_out
 from bot.report.markdown import render, size
 from bot.report.safety import visible
@@ -71,7 +72,7 @@ def _comment(
         *diagnosis(entry, context, with_stack=with_stack, located=located),
         *fix,
         *ways_out(entry.leader, brief=True),
-        *_hints(entry, context),
+        *_hints(entry, context, with_stack),
     ]
     findings = tuple(ruling.finding for ruling in entry.members)
     return InlineComment(path, side, first if first < last else None, last, render(body), findings)
@@ -98,12 +99,12 @@ def _suggestible(entry: Entry, can_comment: CanComment) -> Hunk | None:
     return hunk if can_comment(hunk.path, "head", first, last) else None
 
 
-def _hints(entry: Entry, context: Context) -> Document:
+def _hints(entry: Entry, context: Context, with_stack: bool) -> Document:
     if not context.commands:
         return []
     line: Line = ("Reply ", Code("/explain"), " for the full trace")
-    if entry.standing == BLOCKING and not loses_data(entry.worst.finding):
-        line += (", or ", Code("/accept <reason>"), " if this is intended")
-    elif entry.standing == BLOCKING:
-        line += (", or ", Code(f"/accept {entry.worst.finding.address} <reason>"), " if this is intended")
+    if entry.standing == BLOCKING:
+        # A thread names its leader; any other member has to be named.
+        name = "" if entry.direct[0].blocks else f"{label(entry.worst.finding, with_stack)} "
+        line += (", or ", Code(f"/accept {name}<reason>"), " if this is intended")
     return [Paragraph(line, small=True)]

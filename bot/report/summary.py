@@ -150,7 +150,9 @@ def _footer(verdict: Verdict, shown: list[Entry], context: Context) -> Document:
         parts += _hints(verdict, shown[0], context)
     if context.commands and sum(entry.standing == BLOCKING for entry in shown) > 1:
         parts.append((Code("/whyreplace help"), " for more"))
-    if context.local and any(each.avoidable for entry in shown for each in entry.fixable):
+    if context.local and shown and not any(entry.leader.location for entry in shown):
+        parts.append((Code("--source DIR"), " adds the causing lines and their fixes"))
+    elif context.local and any(each.avoidable for entry in shown for each in entry.fixable):
         parts.append((Code("whyreplace fix"), " applies the fixes"))
     line = joined(parts, " · ")
     return [Paragraph(line, small=True)] if line else []

@@ -38,6 +38,7 @@ GUTTER: Style = {"fg": "blue", "bold": True}
 WIDEST = 110
 LONGEST_LINE = 500
 INDENT = "  "
+RUNNER_COMMAND = re.compile(r"^([ \t]*)::", re.MULTILINE)  # GitHub Actions obeys such a line in a log
 
 
 def draw(document: Document, color: bool | None, now: datetime) -> str:
@@ -54,7 +55,8 @@ class Terminal:
         self._indent = ""  # what belongs to a finding is set in under it
 
     def text(self, document: Document) -> str:
-        return "\n\n".join("\n".join(lines) for lines in self._blocks(document) if lines) + "\n"
+        text = "\n\n".join("\n".join(lines) for lines in self._blocks(document) if lines)
+        return RUNNER_COMMAND.sub(r"\1: :", text) + "\n"
 
     def _blocks(self, document: Document) -> Iterator[list[str]]:
         for block in document:
@@ -114,8 +116,9 @@ class Terminal:
         lines = [clip(visible(line), LONGEST_LINE) for line in listing.lines]
         if listing.language == "diff":
             lines = [self._paint(line, DIFF.get(line[:1], {})) for line in lines]
-        # The bar also keeps a CI runner from taking a line of a value for one of its `::commands`.
-        return [f"{self._indent}{self._paint('│', {'dim': True})} {line}".rstrip() for line in lines]
+        # A snippet has no bar, so that it can be copied.
+        bar = self._paint("│", {"dim": True}) if listing.language in ("diff", "text") else " "
+        return [f"{self._indent}{bar} {line}".rstrip() for line in lines]
 
     def _table(self, table: Table) -> list[str]:
         header = [self._paint(title, {"bold": True}) for title in table.header]

@@ -1,5 +1,6 @@
 import asyncio
 import re
+import shutil
 import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -28,9 +29,20 @@ def show(incident, pull):
         click.echo(re.sub(r"<!--.*?-->", "", comment.body).strip())
 
 
+def photograph(html, picture):
+    from playwright.sync_api import sync_playwright
+
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+        tab = browser.new_page(viewport={"width": 1000, "height": 900}, device_scale_factor=1.5)
+        tab.goto(html.resolve().as_uri())
+        tab.locator("article .box").first.screenshot(path=picture)
+
+
 @click.command()
 @click.option("--output", type=Path, default="build/demo.html", show_default=True, help="The page to write.")
-def main(output):
+@click.option("--picture", type=Path, help="Also save the first report as a PNG. Needs Chromium.")
+def main(output, picture):
     """Open a pull request for each incident, and show what the App posts."""
     click.echo("Starting `whyreplace serve` and the stand-in for GitHub…")
     played = asyncio.run(play_all())
@@ -44,6 +56,8 @@ def main(output):
     ]
     if missing:
         sys.exit("\n".join(missing))
+    if picture:
+        photograph(output, picture)
 
 
 main()

@@ -51,7 +51,7 @@ def _comment(pull, comment):
 {f"reviewed <code>{escape(comment.path)}</code>" if inline else "commented"}</div>
 {_source(pull, comment) if inline else ""}
 <div class="body">{_markdown(comment.body)}</div>
-{'<div class="reaction" title="The App saw the command">👀 1</div>' if comment.reactions else ""}
+{"".join(f'<div class="reaction">The App reacted: {name}</div>' for name in comment.reactions)}
 </div></article>"""
 
 

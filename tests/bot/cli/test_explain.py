@@ -1,6 +1,7 @@
 import json
 import os
 import shutil
+import signal
 import threading
 
 import pytest
@@ -126,6 +127,13 @@ def test_a_limit_holds_for_standard_input_too():
     )
     assert result.exit_code == 1
     assert "plan_bytes" in result.stderr
+
+
+def test_an_analysis_that_does_not_end_is_stopped(monkeypatch):
+    monkeypatch.setattr("rules.analyze_files", lambda *arguments, **keywords: signal.pause())
+    result = whyreplace("explain", FIREWALL / "plan.json", "--limit", "analysis_seconds=1")
+    assert result.exit_code == 1
+    assert "analysis_seconds" in result.stderr
 
 
 @pytest.mark.parametrize("option", [["--hide-values"], ["--secret-pattern", r"10\.\d+\.0\.0"]])
