@@ -23,8 +23,8 @@ class Diff(Struct, gc=False):
 
 
 class ResourceChange(Struct, gc=False):
-    address: str
     change: Diff
+    address: str = ""  # 1.0.0 leaves it out of drift
     module_address: str | None = None
     mode: str = "managed"
     type: str = ""

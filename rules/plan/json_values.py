@@ -1,6 +1,6 @@
 """Values of a JSON plan: decoded on first use, joined with their marks, and sealed one by one."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from typing import Any
 
 from msgspec import Raw
@@ -9,6 +9,8 @@ from msgspec.json import Decoder
 from rules.plan.json_layout import NULL
 from rules.plan.model import UNKNOWN, Value, Values
 from rules.secrets import Secrets
+from rules.secrets.known import leaves
+from rules.secrets.names import names_a_secret
 
 decode = Decoder(float_hook=float).decode
 
@@ -30,36 +32,57 @@ def with_unknowns(value: Value, unknown: Any) -> Value:
 
 
 def _object(raw: Raw) -> dict[str, Any]:
-    value = decode(raw)
+    value = None if raw is NULL else decode(raw)
     return value if isinstance(value, dict) else {}
 
 
 class JsonValues(Values):
-    __slots__ = ("_marks", "_raw", "_secrets", "_type", "_unknown", "_whole")
+    __slots__ = ("_marks", "_raw", "_secrets", "_type", "_unknown", "_values")
 
     def __init__(self, secrets: Secrets, type: str, raw: Raw, marks: Raw, unknown: Raw = NULL) -> None:
-        self._secrets, self._type, self._raw, self._marks, self._unknown = secrets, type, raw, marks, unknown
-        self._sealed = {}
-        self._whole = False
+        self._secrets, self._type, self._raw = secrets, type, raw
+        self._marks: Any = marks
+        self._unknown: Any = unknown
+        self._values: dict[str, Any] | None = None
+
+    def _decoded(self) -> dict[str, Any]:
+        if self._values is None:
+            self._values, self._unknown, self._sealed = _object(self._raw), _object(self._unknown), {}
+            marks = decode(self._marks) if has_marks(self._marks) else {}
+            self._marks = marks if isinstance(marks, dict) else dict.fromkeys(self._values, True)
+            if "value" in self._values and names_a_secret(self._values):
+                self._marks["value"] = True
+        return self._values
 
     def get(self, name: str) -> Value:
-        if name not in self._sealed and not self._whole:
-            self._sealed[name] = self._seal((name,)).get(name)
-        return self._sealed.get(name)
+        value = (self._values or self._decoded()).get(name)
+        if name in self._sealed:
+            return self._sealed[name]
+        if value or self._marks:
+            value = self._sealed[name] = self._secrets.attribute(
+                value, self._type, name, self._marks.get(name)
+            )
+        if unknown := self._unknown.get(name):
+            value = self._sealed[name] = with_unknowns(value, unknown)
+        return value
 
     def among(self, names: Collection[str]) -> dict[str, Value]:
-        return super().among(names) if self._whole else self._seal(names)
+        return {name: self.get(name) for name in self._names() if name in names}
 
     def all(self) -> dict[str, Value]:
-        if not self._whole:
-            self._sealed, self._whole = self._seal(None), True
+        if self._decoded() is not self._sealed:
+            self._values = self._sealed = {name: self.get(name) for name in self._names()}
+            self._unknown = {}
         return self._sealed
 
-    def _seal(self, names: Collection[str] | None) -> dict[str, Value]:
-        values, unknown = _object(self._raw), _object(self._unknown)
-        if names is not None:
-            values = {name: values[name] for name in values.keys() & {*names, "name", "key"}}
-            unknown = {name: unknown[name] for name in unknown.keys() & names}
-        marks = decode(self._marks) if has_marks(self._marks) else None
-        sealed: dict[str, Value] = with_unknowns(self._secrets.seal(values, self._type, (), marks), unknown)
-        return sealed if names is None else {name: sealed[name] for name in sorted(sealed) if name in names}
+    def _names(self) -> Iterable[str]:
+        values = self._decoded()
+        return (
+            values | {name: True for name, marks in self._unknown.items() if marks is True}
+            if self._unknown
+            else values
+        )
+
+    def mentions(self, strings: set[str]) -> bool:
+        """Without keeping anything, since it is asked of every stored object."""
+        return not strings.isdisjoint(map(self._secrets.scrub, leaves(decode(self._raw))))

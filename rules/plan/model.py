@@ -51,6 +51,11 @@ class Values:
     def get(self, name: str) -> Value:
         return self._sealed.get(name)
 
+    def at(self, path: ValuePath) -> Value:
+        if len(path) == 1:
+            return self.get(str(path[0]))
+        return value_at(self.get(str(path[0])), path[1:]) if path else self.all()
+
     def among(self, names: Collection[str]) -> dict[str, Value]:
         return {name: value for name, value in self._sealed.items() if name in names}
 
@@ -98,10 +103,10 @@ class Change(Struct, eq=False, gc=False):
 
     def before_at(self, path: ValuePath) -> Value:
         """One value, or None, without sealing the rest."""
-        return value_at(self.old.get(str(path[0])), path[1:]) if path else self.before
+        return self.old.at(path)
 
     def after_at(self, path: ValuePath) -> Value:
-        return value_at(self.new.get(str(path[0])), path[1:]) if path else self.after
+        return self.new.at(path)
 
     def before_among(self, names: Collection[str]) -> dict[str, Value]:
         return self.old.among(names)

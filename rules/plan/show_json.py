@@ -61,7 +61,7 @@ def _change(resource: ResourceChange, secrets: Secrets) -> Change:
     diff, type = resource.change, resource.type
     action, create_first = _ACTIONS.get(diff.actions) or _new_action(diff.actions)
     change = Change(
-        resource.address,
+        resource.address or _address(resource),
         resource.module_address or "",
         resource.mode,
         type,
@@ -81,6 +81,11 @@ def _change(resource: ResourceChange, secrets: Secrets) -> Change:
         change.importing = True
         change.import_id = secrets.seal(diff.importing.id, marks=is_secret_type(type))
     return change
+
+
+def _address(resource: ResourceChange) -> str:
+    name = f"{'data.' * (resource.mode == 'data')}{resource.type}.{resource.name}"
+    return within(resource.module_address or "", keyed(name, resource.index))
 
 
 def _new_action(actions: tuple[str, ...]) -> tuple[ChangeAction, None]:

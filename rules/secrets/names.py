@@ -3,6 +3,7 @@
 import re
 from enum import Enum
 from functools import cache, lru_cache
+from typing import Any
 
 from rules.knowledge import document
 
@@ -80,3 +81,9 @@ def is_identifier(text: str) -> bool:
 def is_secret_type(resource_type: str) -> bool:
     """Whether the resource is itself a secret, so that its import ID may be the secret."""
     return f"_{resource_type}".endswith(tuple(listed("imported_by_value")))
+
+
+def names_a_secret(pair: dict[str, Any]) -> bool:
+    """Such as `{name = "DB_PASSWORD", value = ...}`."""
+    name = pair.get("name") or pair.get("key")
+    return isinstance(name, str) and kind_of(name) is Kind.SECRET

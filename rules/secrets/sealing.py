@@ -5,14 +5,22 @@ import json
 import os
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache, partial
 from typing import Any
 
 from rules.errors import LimitError
 from rules.options import Options
 from rules.secrets.assignments import assigned
 from rules.secrets.known import Known, Span, decoded, leaves, parsed
-from rules.secrets.names import Kind, describes, is_identifier, kind_of, listed, secret_attributes
+from rules.secrets.names import (
+    Kind,
+    describes,
+    is_identifier,
+    kind_of,
+    listed,
+    names_a_secret,
+    secret_attributes,
+)
 from rules.secrets.shapes import shaped
 from rules.secrets.tokens import CLOSE, ENCODED, HIDDEN, OPEN, TOKEN, display
 
@@ -78,6 +86,13 @@ class Secrets:
             level = _level_in(level, step, "" if depth else type)
         return self._seal(value, level, marks, "" if path else type, len(path))
 
+    def attribute(self, value: Any, type: str, name: str, marks: Any) -> Any:
+        """`seal` for a top-level attribute, which is asked for most."""
+        level = _level_in(SHOWN, name, type)
+        if not (level or marks) and isinstance(value, str):
+            return self._sealed.get(value) or self.scrub(value)
+        return self._seal(value, level, marks, "", 1)
+
     def _seal(self, value: Any, level: int, marks: Any, type: str, depth: int) -> Any:
         if marks is True:
             level = ALL
@@ -101,7 +116,7 @@ class Secrets:
             name: self._seal(item, _level_in(level, name, type), marked.get(name), "", depth + 1)
             for name, item in value.items()
         }
-        if "value" in value and _names_a_secret(value):
+        if "value" in value and names_a_secret(value):
             sealed["value"] = self._seal(
                 value["value"], max(level, NAMED), marked.get("value"), "", depth + 1
             )
@@ -148,12 +163,13 @@ class Secrets:
 
     def hide(self, text: str) -> str:
         """Text fit to be shown, with the same number of lines."""
-        spans = self._spans(text, self._kind_of)
+        is_plain = not _SEPARATOR.search(text) and self.scrub(text) == text  # a name, mostly asked for again
+        spans = [] if is_plain else self._spans(text, self._kind_of)
         if self._learned:
             spans += self._learned.spans(text)
         if OPEN in text:
             spans += (token.span() for token in TOKEN.finditer(text))
-        return _replace(text, spans, lambda secret: _LINE.sub(HIDDEN, secret))
+        return _replace(text, spans, partial(_LINE.sub, HIDDEN)) if spans else text
 
     def hide_key(self, key: str) -> str:
         """An instance's key, still apart from the others."""
@@ -181,6 +197,7 @@ class Secrets:
         return (match.span() for pattern in self._patterns for match in pattern.finditer(text))
 
 
+@lru_cache(maxsize=8192)
 def _level_in(level: int, step: str | int, type: str) -> int:
     if level == ALL or (type and step in secret_attributes(type)):
         return ALL
@@ -201,11 +218,6 @@ def _level_in(level: int, step: str | int, type: str) -> int:
 def _item_level(level: int, item: Any) -> int:
     """A list of objects is a block, of which only some fields hold the secret."""
     return BLOCK if level == MEMBERS or (level == NAMED and isinstance(item, dict)) else level
-
-
-def _names_a_secret(pair: dict[str, Any]) -> bool:
-    name = pair.get("name") or pair.get("key")
-    return isinstance(name, str) and kind_of(name) is Kind.SECRET
 
 
 def _replace(text: str, spans: list[Span], change: Callable[[str], str]) -> str:

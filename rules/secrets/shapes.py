@@ -43,12 +43,13 @@ _SHAPES = (
     ("eyJ", r"(?<![\w-])(eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*)"),
     ("$2", r"(\$2[aby]\$\d\d\$[./A-Za-z0-9]{53})"),
 )
+_ANY_HINT = re.compile("|".join(re.escape(hint) for hint, _ in _SHAPES))
 _compiled = cache(re.compile)
 _PLACEHOLDER = re.compile(r"\$\{[^}]*\}|\$[A-Z_]+|%s|\{\{[^}]*\}\}")
 
 
 def shaped(text: str) -> Iterator[Span]:
-    for hint, pattern in _SHAPES:
+    for hint, pattern in _SHAPES if len(text) > 500 or _ANY_HINT.search(text) else ():
         if hint in text:
             matches = _compiled(pattern).finditer(text)
             yield from (match.span(1) for match in matches if not _PLACEHOLDER.fullmatch(match[1]))

@@ -1,0 +1,123 @@
+"""`whyreplace pack`."""
+
+import os
+from contextlib import ExitStack
+from pathlib import Path
+
+import click
+from msgspec import structs
+
+from bot.cli.inputs import plan_file, policy_file
+from bot.cli.options import limit_option, secret_option
+from bot.cli.output import complain, write
+from bot.cli.planned import (
+    head_commit,
+    module_versions,
+    planned_folder,
+    provider_versions,
+    repository_root,
+    stack_name,
+)
+from bot.policy import load_policy
+from rules.errors import InputError
+from rules.options import Options
+from rules.plan import read_plans
+from rules.plan.model import Plan
+from rules.plan.packed import pack
+from rules.secrets import Secrets
+from rules.text import plain
+
+EPILOG = """\b
+Examples:
+  terraform show -json tfplan | whyreplace pack - -o whyreplace.json
+  whyreplace pack plan.json --folder envs/prod -o whyreplace.json
+"""
+
+
+@click.command("pack", epilog=EPILOG)
+@click.argument("plan")
+@click.option(
+    "-o", "--output", metavar="FILE", required=True, help="Where to write, or - for standard output."
+)
+@click.option(
+    "--folder",
+    metavar="DIR",
+    type=click.Path(exists=True, file_okay=False, path_type=Path),
+    help="The folder that was planned. By default PLAN's, or else this one, if it holds a configuration.",
+)
+@click.option(
+    "--stack", metavar="NAME", help="By default the folder's path in the repository, and its workspace."
+)
+@click.option(
+    "--commit", metavar="SHA", help="By default the pull request's head in GitHub Actions, or else HEAD."
+)
+@click.option(
+    "--failed", is_flag=True, help="Record that planning failed. PLAN may then be missing or empty."
+)
+@secret_option
+@limit_option
+def command(
+    plan: str,
+    output: str,
+    folder: Path | None,
+    stack: str | None,
+    commit: str | None,
+    failed: bool,
+    secret_patterns: tuple[str, ...],
+    limits: dict[str, int],
+) -> None:
+    """Write a small, redacted plan that is fit to upload.
+
+    PLAN is a file, a folder, an archive or - for standard input, in any format that `explain` reads.
+    """
+    folder = folder or planned_folder(Path(plan).parent, Path())
+    root = repository_root(folder or Path())
+    options = load_policy(policy_file(root or Path())).options()
+    options = structs.replace(
+        options,
+        digest_key=os.urandom(32),  # thrown away, so that nobody can test a guess against a token
+        limits=structs.replace(options.limits, **limits),
+        secret_patterns=options.secret_patterns + secret_patterns,
+    )
+    plans = _read(plan, options, failed)
+    if len(plans) > 1 and (stack or not all(each.stack for each in plans)):
+        raise InputError(f"{plan} holds {len(plans)} plans. Pack them one at a time.")
+    for each in plans:
+        unit = folder / each.stack if folder and each.stack and (folder / each.stack).is_dir() else None
+        _record(each, unit or (None if each.stack else folder), root)
+        each.stack = stack or each.stack
+        each.commit = commit or each.commit or head_commit(folder or Path())
+        each.errored |= failed
+    _save(b"".join(map(pack, plans)), output)
+
+
+def _read(name: str, options: Options, failed: bool) -> list[Plan]:
+    try:
+        with ExitStack() as cleanup:
+            reading = read_plans(*plan_file(name, options.limits, cleanup), options, named=True)
+        if reading.problems or not reading.plans:
+            messages = [plain(problem.message) for problem in reading.problems]
+            raise InputError("\n".join(messages) or f"{name} holds manifests, which are not packed.")
+    except InputError as error:
+        if not failed:
+            raise
+        complain(f"{error} It is packed as a failed plan.")
+        return [Plan(origin=name, format="json", secrets=Secrets(options))]
+    return reading.plans
+
+
+def _record(plan: Plan, folder: Path | None, root: Path | None) -> None:
+    if folder:
+        plan.provider_versions = provider_versions(folder) or plan.provider_versions
+        plan.module_versions = module_versions(folder) or plan.module_versions
+        plan.stack = stack_name(folder, root) if root else plan.stack
+
+
+def _save(content: bytes, output: str) -> None:
+    if output == "-":
+        write(content)
+        return
+    try:
+        Path(output).write_bytes(content)
+    except OSError as error:
+        raise InputError(f"{output} cannot be written: {error.strerror}.") from None

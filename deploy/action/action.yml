@@ -1,0 +1,64 @@
+name: whyreplace
+description: Pack a Terraform or OpenTofu plan, with its secrets hidden, and upload it for the whyreplace App.
+
+inputs:
+  plan:
+    description: The file that `plan -out` wrote, or its JSON or text, relative to the working directory.
+    default: tfplan
+  working-directory:
+    description: The folder that was planned.
+    default: .
+  command:
+    description: What shows a binary plan. One of terraform, tofu and terragrunt.
+    default: terraform
+  stack:
+    description: The stack's name. By default the folder's path, and its workspace.
+    default: ""
+  outcome:
+    description: Anything but `success` records the plan as failed. By default the job's status so far.
+    default: ${{ job.status }}
+
+outputs:
+  artifact:
+    description: The artifact's name.
+    value: ${{ steps.pack.outputs.artifact }}
+  path:
+    description: The packed file.
+    value: ${{ steps.pack.outputs.path }}
+
+runs:
+  using: composite
+  steps:
+    # `always()`, because a step in an action is skipped once the job has failed.
+    - id: python
+      if: always()
+      uses: actions/setup-python@v6
+      with:
+        python-version: "3.13"
+        update-environment: false
+    - if: always()
+      shell: bash
+      env:
+        PYTHON: ${{ steps.python.outputs.python-path }}
+      run: |
+        test -d "$RUNNER_TEMP/whyreplace-packages" ||
+          "$PYTHON" -m pip install --quiet --target "$RUNNER_TEMP/whyreplace-packages" \
+            --requirement "$GITHUB_ACTION_PATH/requirements.txt"
+    - id: pack
+      if: always()
+      shell: bash
+      working-directory: ${{ inputs.working-directory }}
+      env:
+        PYTHON: ${{ steps.python.outputs.python-path }}
+        PLAN: ${{ inputs.plan }}
+        COMMAND: ${{ inputs.command }}
+        STACK: ${{ inputs.stack }}
+        OUTCOME: ${{ inputs.outcome }}
+      run: bash "$GITHUB_ACTION_PATH/pack.sh"
+    - if: always() && steps.pack.outputs.path
+      uses: actions/upload-artifact@v7
+      with:
+        name: ${{ steps.pack.outputs.artifact }}
+        path: ${{ steps.pack.outputs.path }}
+        overwrite: true
+        retention-days: 30
