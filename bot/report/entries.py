@@ -121,5 +121,8 @@ def followers_of(verdict: Verdict, root: Finding) -> list[Finding]:
 def _root_cause(finding: Finding) -> Hashable:
     if finding.root:  # a root that is only being created
         return finding.stack, finding.root
-    place = finding.location or (without_keys(finding.address), finding.attributes)
+    place: Hashable = finding.location
+    if place is None:  # the instances of one resource, or all of which the plan says the same and no more
+        unexplained = finding.cause == "unexplained" and not finding.attributes
+        place = finding.headline if unexplained else (without_keys(finding.address), finding.attributes)
     return place, finding.cause, finding.action == "refused", finding.introduced, finding.certain

@@ -53,8 +53,8 @@ def _notification(problem: Problem) -> Json:
 
 
 def _message(text: str) -> Json:
-    # In a message `[text](target)` is a link.
-    return {"text": text.replace("](", "]\\(")}
+    # In a message `[text](target)` is a link, and `{0}` a placeholder.
+    return {"text": text.replace("](", "]\\(").replace("{", "{{").replace("}", "}}")}
 
 
 def _result(ruling: Ruling, advisory: bool, with_stack: bool) -> Json:

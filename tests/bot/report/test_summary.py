@@ -105,6 +105,11 @@ def test_renames_that_one_block_fixes_are_one_entry():
     assert "The next plan should destroy nothing." in text
 
 
+def test_what_a_plan_leaves_unexplained_is_said_once():
+    result = verdict(*(finding(f"aws_instance.n{n}", cause="unexplained") for n in range(30)))
+    assert len(entries(result.rulings)) == 1
+
+
 def test_an_allowed_root_is_shown_for_its_blocking_follower():
     text = summary_comment(verdict(Ruling(CASCADE[-1], "allow"), CASCADE[1]), APP)
     assert "Policy allows it." in text
