@@ -126,6 +126,8 @@ class InstallationClient(Client):
             if answer.status != 401:
                 break
             rejected = token
+        else:  # a new token can take a moment to reach all of GitHub
+            raise Unavailable(f"{describe(method, url)} was refused a token that had just been issued")
         self.last_date = answer.date or self.last_date
         if left := answer.headers.get("x-ratelimit-remaining"):
             resource = answer.headers.get("x-ratelimit-resource", "core")
@@ -151,7 +153,7 @@ class InstallationClient(Client):
         except (NotFound, Forbidden) as error:
             raise NotInstalled(str(error)) from None
         except Unauthorized as error:
-            raise Unauthorized(401, f"{error}. Check the App's ID, its key and the clock.") from None
+            raise Unauthorized(f"{error}. Check the App's ID, its key and the clock.") from None
 
 
 def _typed(data: Any, kind: type[Result], url: str) -> Result:

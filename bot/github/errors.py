@@ -21,16 +21,16 @@ class NotInstalled(GitHubError):
     """The installation was removed or suspended."""
 
 
+class Unauthorized(GitHubError):
+    """401: the App's ID, its key or the clock is wrong. It says nothing about the request itself."""
+
+
 class Refused(GitHubError):
-    """A 4xx answer."""
+    """Any other 4xx answer: the same request would be refused again."""
 
     def __init__(self, status: int, message: str) -> None:
         super().__init__(message)
         self.status = status
-
-
-class Unauthorized(Refused):
-    """401: the key, the clock or the token is wrong."""
 
 
 class Forbidden(Refused):
@@ -45,4 +45,4 @@ class Rejected(Refused):
     """422: the request's content is not acceptable."""
 
 
-REFUSALS = {401: Unauthorized, 403: Forbidden, 404: NotFound, 410: NotFound, 422: Rejected}
+REFUSALS = {403: Forbidden, 404: NotFound, 410: NotFound, 422: Rejected}

@@ -16,7 +16,7 @@ import msgspec
 from yarl import URL
 
 from bot.github import metrics
-from bot.github.errors import REFUSALS, GitHubError, Refused, Unavailable
+from bot.github.errors import REFUSALS, GitHubError, Refused, Unauthorized, Unavailable
 from bot.github.urls import Urls
 
 API_VERSION = "2022-11-28"
@@ -50,6 +50,8 @@ class Answer(NamedTuple):
         message = f"{call} was answered with {self.status}{_explanation(self.body)}"
         if self.status >= 500:
             return Unavailable(message)
+        if self.status == 401:
+            return Unauthorized(message)
         if self.status == 403 and (needed := self.headers.get("x-accepted-github-permissions")):
             message += f" (it needs {needed})"
         return REFUSALS.get(self.status, Refused)(self.status, message)

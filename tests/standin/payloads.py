@@ -323,7 +323,7 @@ def inline_comment(comment):
         "commit_id": comment.pull.sha if line else comment.sha,
         "original_commit_id": comment.sha,
         "side": comment.side,
-        "line": line,
+        **({"line": line} if line else {}),
         "start_line": comment.start_line,
         "original_line": comment.original_line,
     }

@@ -14,6 +14,7 @@ FAULTS = {
     "502 after": lambda repo, *call: repo.fail(*call, after_effect=True),
     "cut before": lambda repo, *call: repo.hang(*call, after_effect=False),
     "cut after": lambda repo, *call: repo.hang(*call),
+    "401 twice": lambda repo, *call: repo.fail(*call, status=401, times=0 if "tokens" in call[1] else 2),
     "thrice before": lambda repo, *call: repo.fail(*call, times=3),
 }
 

@@ -1,0 +1,1 @@
+"""Measurements of real server processes against the stand-in, all on loopback."""
