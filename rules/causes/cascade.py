@@ -8,12 +8,13 @@ There is nothing to fix in the followers. Keep the resource at the root of the c
 """
 
 from collections import defaultdict
+from functools import cached_property
 
 from rules.addresses import without_keys
 from rules.causes.diagnosis import Diagnosis
 from rules.differences import is_known, scalars
 from rules.knowledge.traits import names
-from rules.plan.model import UNKNOWN, Change
+from rules.plan.model import UNKNOWN, Change, ValuePath
 from rules.text import say
 from rules.trace.blame import location_of
 from rules.trace.clue import Clue
@@ -89,12 +90,16 @@ def supplier(clue: Clue) -> Change | None:
     if not isinstance(clue.before, str) or not clue.before:
         return None
     suppliers = clue.inquiry.once(_Suppliers)
+    if clue.after is not UNKNOWN:
+        found = suppliers.renamed.get(clue.before, ())
+        return next(
+            (each for each, path in found if each.after_at(path) == clue.after and path != clue.path), None
+        )
     for module in dict.fromkeys((clue.change.module, None)):
         for change, name in suppliers.named(clue.before, module):
-            is_shared_input = (name,) == clue.path and clue.after is not UNKNOWN
-            if change is not clue.change and change.after_at((name,)) == clue.after and not is_shared_input:
+            if change is not clue.change and change.after_at((name,)) is UNKNOWN:
                 return change
-    return suppliers.within(clue) if clue.after is UNKNOWN else None
+    return suppliers.within(clue)
 
 
 class _Suppliers:
@@ -105,6 +110,16 @@ class _Suppliers:
         for change in self.made:
             self.by_module[change.module].append(change)
         self._named: dict[str | None, dict[str, list[tuple[Change, str]]]] = {}
+
+    @cached_property
+    def renamed(self) -> dict[str, list[tuple[Change, ValuePath]]]:
+        """Those that are replaced for a new name, by the old one."""
+        renamed: dict[str, list[tuple[Change, ValuePath]]] = defaultdict(list)
+        for change in self.made:
+            for path in change.replace_paths:
+                if len(path) == 1 and path[0] in names("referring"):
+                    renamed[str(change.before_at(path))].append((change, path))
+        return renamed
 
     def named(self, value: str, module: str | None) -> list[tuple[Change, str]]:
         if module not in self._named:

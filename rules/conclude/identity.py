@@ -15,7 +15,7 @@ def acceptance_digest(plan: Plan, case: Case, consequences: Consequences) -> str
         return None
     if change.action == "replace" and case.diagnoses[0].cause == "unexplained" and not values:
         return None  # nothing shows whether the next plan's change is this one
-    guards = sorted(consequences.guards.items()), consequences.is_prevented
+    guards = consequences.safeguards, consequences.is_prevented
     return plan.secrets.digest(
         repr((change.action, change.create_first, change.reason, change.deposed, values, guards))
     )

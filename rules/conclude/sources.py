@@ -66,7 +66,8 @@ class Sources:
             self.inquiry.plan.secrets.learn(value.data)
 
     def hide(self, text: str) -> str:
-        return self.inquiry.plan.secrets.hide(text)
+        """Without source, all text comes from the plan and is sealed already."""
+        return self.inquiry.plan.secrets.hide(text) if self.sides else display(text)
 
     def hide_in(self, value: Value) -> Value:
         """The source may have shown that text which the plan prints is a secret."""

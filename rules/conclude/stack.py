@@ -3,27 +3,22 @@
 from rules.addresses import path_text
 from rules.causes.diagnosis import Diagnosis
 from rules.conclude.chains import Chains
-from rules.conclude.consequences import Consequences
+from rules.conclude.consequences import Assessor
 from rules.conclude.diagnose import Case, diagnose
 from rules.conclude.identity import acceptance_digest, arrival, identities
 from rules.conclude.sources import Sources
 from rules.conclude.steps import origin_label, steps
-from rules.display import shown, shown_value
-from rules.findings import Analysis, Difference, Edit, Finding, Fix, Problem, Stack
+from rules.conclude.wording import explanation, stopped_by_a_guard, ways_out
+from rules.display import shown
+from rules.findings import Analysis, Difference, Edit, Finding, Fix, Stack
 from rules.fixes.remedy import Editor, Remedy, edits_of
-from rules.knowledge import routine
 from rules.plan.model import Change
 from rules.secrets import has_secret
-from rules.text import Text, join, listing, say
+from rules.text import Text, join, say
 from rules.trace.clue import Clue
 from rules.trace.inquiry import Inquiry
 
 _OPENINGS = {"replace": say("is replaced because"), "delete": say("is destroyed because")}
-_RESTORE = Remedy(say("To keep it, revert the edit that removes it."))
-_REAL_CHANGES = ("immutable-change", "one-way-change")
-_SHORT_VALUE = 40
-_INFERRED = say("The plan does not name the forcing field; it is inferred from the catalog.")
-_MOST_REASONS = 3
 
 
 def conclude(inquiry: Inquiry, name: str, folder: str | None) -> Analysis:
@@ -46,7 +41,7 @@ def conclude(inquiry: Inquiry, name: str, folder: str | None) -> Analysis:
         planned_at=plan.planned_at,
         commit=plan.commit,
         findings=findings,
-        problems=_stopped_by_a_guard(plan.problems, writer.guarded),
+        problems=stopped_by_a_guard(plan.problems, writer.guarded),
         notes=list(plan.notes),
         fates={change.address: _fate(change) for change in managed if change.action not in _OPENINGS},
         arrivals=list(filter(None, arrivals)),
@@ -63,6 +58,8 @@ def _fate(change: Change) -> str:
 class _Writer:
     def __init__(self, inquiry: Inquiry, stack: str, cases: list[Case]) -> None:
         self.inquiry, self.stack = inquiry, stack
+        self.show_values = inquiry.options.show_values
+        self.assessor = Assessor(inquiry)
         self.sources = Sources(inquiry, [case.change for case in cases])
         remedies = (each.remedy for case in cases if case.avoidable for each in case.diagnoses)
         self.editor = Editor(intent for remedy in remedies if remedy for intent in remedy.intents)
@@ -71,7 +68,7 @@ class _Writer:
 
     def finding(self, case: Case) -> Finding:
         change, lead, plan = case.change, case.diagnoses[0], self.inquiry.plan
-        consequences = Consequences(self.inquiry, change)
+        consequences = self.assessor.of(change)
         self.guarded += [change.address] * consequences.is_prevented
         paths = change.replace_paths or [clue.forcing for clue, _ in case.clues]
         object_id = change.before_at(("id",)) if change.action == "delete" else None
@@ -88,18 +85,16 @@ class _Writer:
             type=change.type,
             deposed=change.deposed,
             parent=lead.parent,
-            order=None
-            if change.create_first is None or change.action == "delete"
-            else ("create-first" if change.create_first else "destroy-first"),
+            order=consequences.order,
             holds_data=consequences.holds_data,
-            routine=routine(change.type),
+            routine=consequences.is_routine,
             headline=self._hidden(join(_OPENINGS[change.action], lead.reason)),
             differences=tuple(self._difference(clue, diagnosis) for clue, diagnosis in _once_each(case)),
-            explanation=tuple(map(self._hidden, _explanation(case))),
+            explanation=tuple(map(self._hidden, explanation(case))),
             loss=consequences.sentences,
             details=tuple(dict.fromkeys(text for each in case.diagnoses for text in each.details)),
             fix=self._fix(case) if case.avoidable else None,
-            options=tuple(map(self._option, _options(case, consequences, self.inquiry.options.show_values))),
+            options=tuple(map(self._option, ways_out(case, consequences, self.show_values))),
             excerpt=self.sources.excerpt(lead.location),
             digest=acceptance_digest(plan, case, consequences),
             identities=identities(plan, change.before, object_id) if lead.cause == "removed" else (),
@@ -107,16 +102,16 @@ class _Writer:
         )
 
     def _can_show(self, value: object) -> bool:
-        return isinstance(value, str) and self.inquiry.options.show_values and not has_secret(value)
+        return isinstance(value, str) and self.show_values and not has_secret(value)
 
     def _hidden(self, text: Text) -> Text:
+        if not self.sources.sides:
+            return text
         return tuple(self.sources.hide(piece) if at % 2 else piece for at, piece in enumerate(text))
 
     def _difference(self, clue: Clue, diagnosis: Diagnosis) -> Difference:
         before, after = shown(
-            self.sources.hide_in(clue.before),
-            self.sources.hide_in(clue.after),
-            self.inquiry.options.show_values,
+            self.sources.hide_in(clue.before), self.sources.hide_in(clue.after), self.show_values
         )
         return Difference(
             path_text(clue.forcing),
@@ -161,49 +156,3 @@ def _once_each(case: Case) -> list[tuple[Clue, Diagnosis]]:
     for clue, diagnosis in sorted(case.clues, key=lambda pair: order[id(pair[1])]):
         first.setdefault(clue, diagnosis)
     return list(first.items())
-
-
-def _explanation(case: Case) -> list[Text]:
-    lead, *others = case.diagnoses
-    sentences = [*lead.explanation, *[_INFERRED] * case.inferred]
-    reasons = dict.fromkeys(each.reason for each in others if each.cause != lead.cause)
-    sentences += [join(say("Also,"), reason) for reason in list(reasons)[:_MOST_REASONS]]
-    if not case.avoidable and any(each.remedy for each in case.diagnoses):
-        sentences.append(say("Part of this could be fixed, but the rest would still replace it."))
-    return sentences
-
-
-def _options(case: Case, consequences: Consequences, show_values: bool) -> list[Remedy]:
-    lead = case.diagnoses[0]
-    if case.avoidable or lead.parent:
-        return list(lead.options)
-    if lead.cause not in _REAL_CHANGES:
-        return [*[_RESTORE] * bool(lead.introduced and lead.cause == "removed"), *lead.options]
-    revert = _revert(case, show_values) if lead.introduced else None
-    return [*filter(None, [revert]), *lead.options, *consequences.options]
-
-
-def _revert(case: Case, show_values: bool) -> Remedy:
-    """With the fix for any spurious difference beside it, since neither is enough alone."""
-    real = [clue for clue, diagnosis in case.clues if diagnosis.cause in _REAL_CHANGES]
-    stored = shown_value(real[0].before, show_values)
-    if len(real) == 1 and stored == real[0].before and len(stored) < _SHORT_VALUE:
-        summary = say("To keep it, revert the edit, so that {} stays {}.", real[0].name, stored)
-    else:
-        summary = join(say("To keep it, revert the edit, so that"), listing([clue.name for clue in real]))
-        summary = join(summary, say("stays as it is." if len(real) == 1 else "stay as they are."))
-    spurious = [each.remedy for each in case.diagnoses if each.remedy]
-    also = [join(say("That is not enough by itself."), remedy.summary) for remedy in spurious[:1]]
-    return Remedy(join(summary, *also), tuple(intent for remedy in spurious for intent in remedy.intents))
-
-
-def _stopped_by_a_guard(problems: list[Problem], guarded: list[str]) -> list[Problem]:
-    """A plan that `prevent_destroy` stopped has no other error to mend."""
-    ending = say("so it shows only part of the change. Keep the object, or remove the guard, and plan again.")
-    message = join(
-        say("The plan was stopped by `prevent_destroy` on"), join(listing(guarded), say(","), by=""), ending
-    )
-    return [
-        Problem("failed", each.subject, message) if guarded and each.kind == "failed" else each
-        for each in problems
-    ]

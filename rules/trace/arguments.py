@@ -38,11 +38,9 @@ def argument_at(instance: Instance, path: ValuePath, change: Change, stored: boo
         value = select(value, Traced(key))
         assert value.same
         place = value.same.place or place
-    if (
-        not instance.scope.module.folder
-        and (value is None or value.data is None)
-        and _may_be_dynamic(path, change)
-    ):
+    scope = instance.scope
+    is_unset = value is None or value.data is None
+    if is_unset and not scope.module.folder and (scope.is_opaque or _may_be_dynamic(path, change)):
         value = instance.scope.unseen(f"{instance.name}.{name}")
     return Argument(value, place)
 

@@ -10,9 +10,12 @@ from rules.plan.model import Change, ValuePath
 from rules.trace.arguments import Argument, argument_at
 from rules.trace.blame import Blame, block_location, location_of
 from rules.trace.evaluation import callers
+from rules.trace.inputs import agrees
 from rules.trace.inquiry import Inquiry
 from rules.trace.scope import Instance
 from rules.trace.values import Traced, history, plain
+
+_NO_BASE = Blame(None)
 
 
 class Clue:
@@ -27,6 +30,10 @@ class Clue:
         self.argument = self.argument_of(instance, stored=False)
         self.value = self.argument.value if self.argument else None
         self.history = list(history(self.value, upstream=False)) if self.value else []
+        # The objects that it reads, also through those that only pass a value along.
+        self.reads = list(self._reads(self.history, set()))
+        self.blame = self._blame() if inquiry.comparison and instance else _NO_BASE
+        self.written_at = self._written_at() if inquiry.head.source else None
 
     def argument_of(self, instance: Instance | None, stored: bool) -> Argument | None:
         path = self.was if stored else self.path
@@ -46,8 +53,7 @@ class Clue:
         """Whether the configuration sets it; None where we cannot see the configuration."""
         return self.value is not None and self.value.data is not None if self.instance else None
 
-    @cached_property
-    def blame(self) -> Blame:
+    def _blame(self) -> Blame:
         inquiry, instance = self.inquiry, self.instance
         if not (inquiry.comparison and instance and inquiry.head.root.module.folder):
             return Blame(None)
@@ -59,10 +65,11 @@ class Clue:
         blame = inquiry.comparison.blame(self.value, self.old_value, self.before, self.after)
         scopes = (instance.scope, old.scope, *(call.scope for call in callers(instance.scope)))
         unsure = any(scope.module.broken for scope in scopes) or instance.scope.evaluation is not inquiry.head
+        if self.value and not inquiry.plan.variables and inquiry.head.root.module.variables:
+            unsure |= not agrees(plain(self.value), self.after)  # CI may have set a variable
         return Blame(None) if unsure and blame.introduced is False else blame
 
-    @cached_property
-    def written_at(self) -> Location | None:
+    def _written_at(self) -> Location | None:
         """The forcing argument or, in a module that lives elsewhere, the caller's."""
         if not (self.argument and self.instance):
             return None
@@ -89,11 +96,6 @@ class Clue:
         return next(
             (node for node in self.history if node.place in given and plain(node) == self.after), None
         )
-
-    @cached_property
-    def reads(self) -> list[tuple[Traced, Change | None]]:
-        """The objects that it reads, also through those that only pass a value along."""
-        return list(self._reads(self.history, set()))
 
     def _reads(self, nodes: list[Traced], seen: set[Traced]) -> Iterator[tuple[Traced, Change | None]]:
         for node in nodes:

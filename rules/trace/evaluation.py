@@ -28,7 +28,8 @@ class Evaluation:
         self.index, self.source, self.inputs = index, source, inputs
         self.budget = Budget()
         self.objects = Objects(index, at_base, kept or {})
-        self._tofu = any("opentofu" in change.provider for change in index.plan.changes[:20])
+        # A text plan names no provider; a tree with `.tofu` files is then most likely OpenTofu's.
+        self._tofu = not any("registry.terraform.io" in change.provider for change in index.plan.changes[:20])
         self._configured: dict[tuple[str, ...], Module] = {}
         self._scopes: dict[str, Scope] = {}
         folder = inputs.unit.module_folder if inputs.unit else inputs.folder

@@ -83,7 +83,9 @@ class Inquiry:
         for name, key in levels(change.previous_address or change.address):
             instance, was, keys = scope.instance(name, key), old.instance(name, key), old.keys(name)
             if not was:
-                return Blame(None if old.module.broken else True, block_location(instance))
+                return Blame(
+                    True if old.module.folder and not old.module.broken else None, block_location(instance)
+                )
             if keys is not None and key not in keys:
                 entry = (scope.keys(name) or {}).get(key) if isinstance(key, str) else None
                 blame = self.comparison.blame(

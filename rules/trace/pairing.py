@@ -144,10 +144,10 @@ class Pairing:
             any(leaf.path == ("tags", "Name") for leaf in differing) or self._has_twins(old, new)
         ):
             return None
-        if self._provider_of(self.inquiry.old_instance(old)) not in (
-            None,
-            self._provider_of(self.inquiry.instance(new)),
-        ):
+        aliases = {
+            self._provider_of(each) for each in (self.inquiry.old_instance(old), self.inquiry.instance(new))
+        }
+        if len(aliases - {None}) > 1:
             forcing.append(Leaf(("provider",), ("provider",), "one configuration", "another"))
         return Pair(old, new, forcing, doubtful, [])
 

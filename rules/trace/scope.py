@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from rules.addresses import Key, keyed, within
 from rules.plan.model import UNKNOWN
 from rules.source.modules import Module
-from rules.source.syntax import Attribute, Block, Expr
+from rules.source.syntax import Attribute, Block, Expr, HclFile
 from rules.trace.collections import select
 from rules.trace.evaluate import Env, evaluate
 from rules.trace.values import (
@@ -29,6 +29,7 @@ if TYPE_CHECKING:
     from rules.trace.evaluation import Evaluation
 
 META_ARGUMENTS = frozenset({"count", "for_each", "depends_on", "provider", "providers", "source", "version"})
+_ANY_BLOCK = Block("", (), HclFile("", b""))
 _META_BLOCKS = frozenset({"lifecycle", "provisioner", "connection", "timeouts"})
 
 
@@ -123,12 +124,16 @@ class Scope:
         self.evaluation, self.module, self.caller = evaluation, module, call
         self.budget = evaluation.budget
         self.address: str = call.address if call else ""
+        # Neither source nor `configuration`, as for a remote module in a text plan.
+        self.is_opaque = bool(call) and not module.folder and not module.files[0].body.blocks
         self._values: dict[str, Traced] = {}
         self._instances: dict[tuple[str, Key], Instance] = {}
         self._keys: dict[str, dict[Key, Entry] | None] = {}
 
     def block(self, name: str) -> Block | None:
         """`name` is `aws_vpc.main`, `data.aws_ami.latest` or `module.network`."""
+        if self.is_opaque:
+            return _ANY_BLOCK
         return (
             self.module.calls.get(name[7:]) if name.startswith("module.") else self.module.resources.get(name)
         )
@@ -151,8 +156,10 @@ class Scope:
         """The instances that the source declares; None where it does not tell."""
         if name not in self._keys:
             repeat = self.repetition(name)
-            if repeat is None:
-                known: list[Entry] | None = [Entry(Traced(None), Traced(None))] if self.block(name) else []
+            if self.is_opaque:
+                known: list[Entry] | None = None
+            elif repeat is None:
+                known = [Entry(Traced(None), Traced(None))] if self.block(name) else []
             elif isinstance(repeat.data, int | float):
                 self.budget.spend(int(repeat.data))
                 known = [Entry(Traced(at), repeat) for at in range(int(repeat.data))]
@@ -197,6 +204,8 @@ class Scope:
         """A value inside a module that we cannot read: it may depend on anything that the caller gives."""
         if self.module.folder or not self.caller:
             return dead_end(name, "is not in the source that was given")
+        if self.caller.block is _ANY_BLOCK:
+            return self.caller.scope.unseen(name)
         return defined(name, None, unknown(None, name, self.caller.arguments(), vague=True))
 
     def _path(self, name: str) -> Traced:
