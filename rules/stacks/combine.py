@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from msgspec import structs
 
 from rules.findings import Analysis, Stack
+from rules.manifests import without_unrendered
 from rules.stacks.moves import with_moves
 from rules.stacks.names import telling_words, variant_name, words
 
@@ -20,10 +21,12 @@ def combine(analyses: Iterable[Analysis]) -> Analysis:
     for analysis in analyses:
         for file, lines in analysis.secret_lines.items():
             secret_lines[file].update(lines)
+    notes = list(dict.fromkeys(note for each in analyses for note in each.notes))
+    has_rendered = any(stack.format == "manifests" and stack.folder is None for stack in stacks)
     return Analysis(
         stacks=with_moves(sorted(stacks, key=lambda stack: stack.name)),
         problems=list(dict.fromkeys(problem for each in analyses for problem in each.problems)),
-        notes=list(dict.fromkeys(note for each in analyses for note in each.notes)),
+        notes=without_unrendered(notes) if has_rendered else notes,
         secret_lines={file: sorted(lines) for file, lines in secret_lines.items()},
     )
 

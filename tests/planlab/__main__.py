@@ -9,9 +9,8 @@ import click
 
 from tests.planlab import toolchain
 from tests.planlab.case import Case, LabError
-from tests.planlab.checkout import laboratory
 from tests.planlab.cloud import in_namespace
-from tests.planlab.state import base_state
+from tests.planlab.planning import plan_against_state, record
 
 FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
 
@@ -29,35 +28,11 @@ def main(folder, replan, isolated):
             again = [sys.executable, "-m", "tests.planlab", "--isolated", *sys.argv[1:]]
             sys.exit(subprocess.run(in_namespace(again)).returncode)
     try:
-        click.echo(_replan(case, replan) if replan else _record(case))
+        click.echo(
+            json.dumps(plan_against_state(case, replan)) if replan else "\n".join(_changes(record(case)))
+        )
     except LabError as error:
         raise click.ClickException(str(error)) from None
-
-
-def _replan(case, tree):
-    with laboratory(case, tree) as check_out:
-        checkout = check_out(tree)
-        checkout.state = case.json("state.json")
-        checkout.plan(*case.cloud.args, may_fail=case.cloud.errored)
-        return checkout.show()
-
-
-def _record(case):
-    with laboratory(case) as check_out:
-        state = base_state(case, check_out(case.path / "base")) if (case.path / "base").is_dir() else None
-        head = check_out(case.path / "head")
-        head.state = state
-        log = head.plan(*case.cloud.args, may_fail=case.cloud.errored)
-        files = {"state.json": json.dumps(state, indent=1) + "\n", "plan.json": head.show()}
-        files |= {"plan.txt": head.show("-no-color"), "plan.jsonl": _without_lab_warnings(log)}
-    for name, text in files.items():
-        (case.path / name).write_bytes(text.encode())
-    return "\n".join(_changes(json.loads(files["plan.json"])))
-
-
-def _without_lab_warnings(log):
-    ours = ("development overrides", "flag: -state")
-    return "".join(line for line in log.splitlines(keepends=True) if not any(each in line for each in ours))
 
 
 def _changes(plan):

@@ -30,6 +30,7 @@ class Cloud(Struct, forbid_unknown_fields=True):
     tofu: bool = False
     folder: str = "."
     var_files: list[str] = []
+    bystanders: list[str] = []
 
 
 class Case:
@@ -56,8 +57,13 @@ class Case:
         return "tofu" if self.cloud.tofu else "terraform"
 
     @property
-    def avoidable(self):
-        return {each["address"] for each in self.json("expect.json")["findings"] if each.get("avoidable")}
+    def may_have_fix(self):
+        return any(each.get("avoidable", True) for each in self.json("expect.json")["findings"])
+
+    def in_folder(self, folder):
+        other = Case(self.path)
+        other.cloud = Cloud(folder=folder, tofu=self.cloud.tofu)
+        return other
 
 
 def cases_in(folder):

@@ -5,11 +5,18 @@ import shutil
 import subprocess
 import sys
 
+from click.testing import CliRunner
+
+from bot.cli import explain, fix
 from tests.planlab import toolchain
+from tests.planlab.planning import plan_against_base, plan_against_state
 from tests.tools import ROOT
 
 
 def replan(case, tree):
+    if not case.cloud_providers(tree):
+        return plan_against_state(case, tree)
+    # In a process of its own, which moves into a network namespace.
     return json.loads(_run(sys.executable, "-m", "tests.planlab", case.path, "--replan", tree).stdout)
 
 
@@ -23,25 +30,39 @@ def given_up(plan):
 
 
 def prove_fix(case, scratch):
+    """Whatever the product calls avoidable must be so. That it finds enough is for test_cases.py to say."""
     tree = shutil.copytree(case.path / "head", scratch / "head", symlinks=True)
+    findings = json.loads(_whyreplace(explain, case, tree, "--format", "json"))["findings"]
+    avoidable = {finding["address"] for finding in findings if finding["avoidable"]}
     untidy = _unformatted(case, tree)
     fixed = _fix(case, tree)
-    assert fixed != _contents(case.path / "head"), "nothing was fixed"
+    assert (fixed != _contents(case.path / "head")) == bool(avoidable), "edits and `avoidable` disagree"
     assert _fix(case, tree) == fixed, "a second run changed the files again"
     assert _unformatted(case, tree) <= untidy, "`fmt -check` no longer passes"
-    assert not [path for path, content in fixed.items() if _mixes_line_ends(content)]
+    assert not [path for path, content in fixed.items() if _mixes_line_ends(content)], "mixed line ends"
+    if not avoidable:
+        return
 
     plan = replan(case, tree)
-    assert not plan.get("errored")
-    before = given_up(case.json("plan.json"))
-    allowed = {old for old, address in before.items() if address not in case.avoidable}
-    assert given_up(plan).keys() <= allowed
+    assert not plan.get("errored"), "the next plan fails"
+    allowed = {old for old, address in given_up(case.json("plan.json")).items() if address not in avoidable}
+    allowed |= {(address, None) for address in case.json("expect.json").get("fix_also_destroys", [])}
+    assert not (lost := given_up(plan).keys() - allowed), f"the next plan gives up {lost}"
+    for other in map(case.in_folder, case.cloud.bystanders):
+        assert not given_up(plan_against_base(other, tree)), f"the fix harms {other.cloud.folder}"
 
 
 def _fix(case, tree):
-    base = ["--base", case.path / "base"] if (case.path / "base").is_dir() else []
-    _run(sys.executable, "-m", "bot.cli", "fix", case.path / "plan.json", "--source", tree, *base, ok=(0, 3))
+    _whyreplace(fix, case, tree)
     return _contents(tree)
+
+
+def _whyreplace(subcommand, case, tree, *more):
+    base = ["--base", case.path / "base"] if (case.path / "base").is_dir() else []
+    arguments = map(str, [case.path / "plan.json", "--source", tree, *base, *more])
+    done = CliRunner().invoke(subcommand.command, list(arguments), catch_exceptions=False)
+    assert done.exit_code in (0, 3), done.output
+    return done.stdout
 
 
 def _contents(tree):

@@ -10,7 +10,7 @@ from tests.planlab.checkout import laboratory
 from tests.planlab.proof import given_up, prove_fix, replan
 from tests.tools import CASES, missing
 
-LOCAL = [case for case in cases_in(CASES) if case.avoidable and not case.cloud_providers()]
+LOCAL = [case for case in cases_in(CASES) if case.may_have_fix and not case.cloud_providers()]
 
 
 def require_tools(case):
@@ -25,9 +25,9 @@ def test_the_fix_keeps_the_object(case, tmp_path):
 
 
 def test_without_the_fix_the_object_is_still_destroyed():
-    case = LOCAL[0]
+    case = Case(CASES / "tofu-module-renamed")
     require_tools(case)
-    assert case.avoidable <= set(given_up(replan(case, case.path / "head")).values())
+    assert given_up(replan(case, case.path / "head")) == given_up(case.json("plan.json")) != {}
 
 
 def test_a_cloud_provider_is_refused_where_there_is_a_route_out(tmp_path, monkeypatch):

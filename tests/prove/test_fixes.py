@@ -7,7 +7,7 @@ from tests.planlab.case import cases_in
 from tests.planlab.proof import prove_fix
 from tests.tools import CASES
 
-CLOUD = [case for case in cases_in(CASES) if case.avoidable and case.cloud_providers()]
+CLOUD = [case for case in cases_in(CASES) if case.may_have_fix and case.cloud_providers()]
 
 
 @pytest.mark.prove

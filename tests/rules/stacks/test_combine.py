@@ -3,9 +3,13 @@ import itertools
 import msgspec
 import pytest
 
+from rules import analyze_files
 from rules.findings import Analysis, Arrival, Finding, Problem, Stack
+from rules.options import Options
+from rules.source.folder import FolderTree
 from rules.stacks.combine import combine
 from rules.text import plain, say
+from tests.tools import CASES
 
 
 def stack(origin, name=".", folder=None, signature="same", **fields):
@@ -123,3 +127,14 @@ def test_one_instance_of_several_cannot_be_forgotten_by_a_block():
 )
 def test_a_doubtful_match_is_no_move(others):
     assert {f.cause for each in combined(old(delete("old")), *others) for f in each.findings} == {"removed"}
+
+
+@pytest.mark.parametrize("form", ["json", "txt"])
+def test_a_move_is_found_between_real_plans_that_were_analysed_apart(form):
+    leaving, joining = CASES / "bucket-leaves-for-other-stack", CASES / "bucket-comes-from-other-stack"
+    head, base = FolderTree(leaving / "head"), FolderTree(leaving / "base")
+    files = [(leaving / f"plan.{form}", "shop/plan"), (joining / f"plan.{form}", "data/plan")]
+    (finding,) = combine(analyze_files([file], head, base, Options()) for file in files).findings
+    assert (finding.stack, finding.cause) == ("stacks/shop", "renamed")
+    assert "to = google_storage_bucket.shop_exports" in finding.fix.snippet
+    assert "from = google_storage_bucket.exports" in finding.fix.snippet

@@ -1,0 +1,4 @@
+resource "google_storage_bucket" "lake" {
+  name     = "acme-lake"
+  location = "EU"
+}

@@ -1,0 +1,4 @@
+resource "google_storage_bucket" "media" {
+  name     = "acme-media"
+  location = "EU"
+}

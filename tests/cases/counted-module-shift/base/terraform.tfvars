@@ -1,0 +1,5 @@
+customers = [
+  { name = "acme" },
+  { name = "globex" },
+  { name = "initech" },
+]

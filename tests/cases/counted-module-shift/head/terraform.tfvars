@@ -1,0 +1,4 @@
+customers = [
+  { name = "acme" },
+  { name = "initech" },
+]

@@ -1,0 +1,4 @@
+module "token" {
+  source = "./modules/token/v2"
+  name   = "api-"
+}

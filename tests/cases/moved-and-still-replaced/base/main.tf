@@ -1,0 +1,3 @@
+resource "random_pet" "cache" {
+  prefix = "shop-cache"
+}

@@ -1,0 +1,5 @@
+variable "parts" {}
+
+resource "random_pet" "this" {
+  prefix = join("_", var.parts)
+}

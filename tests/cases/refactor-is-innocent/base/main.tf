@@ -1,0 +1,7 @@
+locals {
+  team = "search"
+}
+
+resource "random_pet" "index" {
+  prefix = "${local.team}-index-v2"
+}

@@ -1,0 +1,5 @@
+variable "suffix" {}
+
+resource "random_pet" "bucket" {
+  prefix = "store-${var.suffix}"
+}

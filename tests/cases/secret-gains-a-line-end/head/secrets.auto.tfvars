@@ -1,0 +1,1 @@
+webhook = "fakesecret90c4e1d7"

@@ -1,0 +1,10 @@
+module "queues" {
+  source      = "../../modules/queues"
+  environment = "prod"
+
+  names = [
+    "billing",
+    "orders",
+    "shipping",
+  ]
+}

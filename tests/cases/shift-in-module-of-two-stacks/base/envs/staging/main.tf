@@ -1,0 +1,10 @@
+module "queues" {
+  source      = "../../modules/queues"
+  environment = "staging"
+
+  names = [
+    "billing",
+    "orders",
+    "shipping",
+  ]
+}

@@ -1,0 +1,9 @@
+module "queues" {
+  source      = "../../modules/queues"
+  environment = "prod"
+
+  names = [
+    "orders",
+    "shipping",
+  ]
+}

@@ -1,0 +1,6 @@
+eu:
+  owner: ana
+  name: shop-eu
+us:
+  owner: bea
+  name: shop-us

@@ -1,0 +1,6 @@
+eu:
+  owner: ana
+  name: store-eu
+us:
+  owner: dara
+  name: store-us
