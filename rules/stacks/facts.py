@@ -1,7 +1,6 @@
 """Plans and folders boiled down to names and constants, which can be compared without evaluating anything."""
 
 from collections.abc import Iterator, Mapping
-from itertools import islice
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from rules.plan.model import UNKNOWN, Plan
@@ -22,13 +21,19 @@ class Outline(NamedTuple):
 
     names: frozenset[str]
     constants: Leaves
+    is_whole: bool = True
+
+
+def changes_outline(plan: Plan, absent: tuple[str, ...]) -> Outline:
+    """The blocks that the changes' addresses show, leaving out those with the actions in `absent`."""
+    addresses = (change.address for change in plan.changes if change.action not in absent)
+    return Outline(frozenset(map(_root_block, addresses)), {}, is_whole=False)
 
 
 def plan_outline(plan: Plan) -> Outline:
     root = plan.configuration
     if not root:
-        staying = (change for change in plan.changes if change.action not in ("delete", "forget"))
-        return Outline(frozenset(_root_block(change.address) for change in staying), {})
+        return changes_outline(plan, absent=("delete", "forget"))
     calls = {f"module.{name}": call for name, call in root.get("module_calls", {}).items()}
     blocks = calls | {resource.get("address", ""): resource for resource in root.get("resources", [])}
     constants: Leaves = {(name, "source"): call.get("source", "") for name, call in calls.items()}
@@ -51,13 +56,13 @@ def module_outline(module: Module) -> Outline:
     return Outline(frozenset(blocks.keys() | variables | outputs), constants)
 
 
-def planned_text(plan: Plan) -> str:
+def planned_text(plan: Plan, past: bool) -> str:
     """The values of the plan's first changes, in which an environment's name tends to turn up."""
-    changing = sorted(plan.changes, key=lambda change: change.action == "no-op")
-    pieces = []
-    for change in islice(changing, MOST_CHANGES):
-        pieces += [change.address, *value_leaves(change.after or change.before).values()]
-    return "\n".join(pieces)
+    changes = sorted(plan.changes, key=lambda change: change.action == "no-op")[:MOST_CHANGES]
+    sides = ((change.address, change.before if past else change.after) for change in changes)
+    return "\n".join(
+        text for address, values in sides if values for text in (address, *value_leaves(values).values())
+    )
 
 
 def file_variables(source: Source, path: str) -> dict[str, Leaves]:

@@ -35,7 +35,23 @@ class Evidence:
 
     @cached_property
     def _text(self) -> str:
-        return facts.planned_text(self.plan)
+        return facts.planned_text(self.plan, past=False)
+
+
+class PastEvidence(Evidence):
+    """What a plan says about the base. Of what it deletes, the head has no trace."""
+
+    @cached_property
+    def outline(self) -> facts.Outline:
+        return facts.changes_outline(self.plan, absent=("create", "read"))
+
+    @cached_property
+    def variables(self) -> Variables:
+        return {}
+
+    @cached_property
+    def _text(self) -> str:
+        return facts.planned_text(self.plan, past=True)
 
 
 class Fit:
@@ -56,7 +72,7 @@ class Fit:
             return not (variables and self._inputs) or not variables.keys().isdisjoint(self._inputs)
         planned, written = self._evidence.outline.names, self._outline.names
         # Without its configuration a plan lists only some blocks, so the source may have any number more.
-        count = max(len(planned), len(written)) if self._evidence.plan.configuration else len(planned)
+        count = max(len(planned), len(written)) if self._evidence.outline.is_whole else len(planned)
         return 2 * len(planned & written) >= count
 
     @cached_property
@@ -64,7 +80,7 @@ class Fit:
         planned, written = self._evidence.outline.names, self._outline.names
         if self._module is None:
             return planned - {f"var.{name}" for name in self._inputs}
-        return planned ^ written if self._evidence.plan.configuration else planned - written
+        return planned ^ written if self._evidence.outline.is_whole else planned - written
 
     @cached_property
     def _wrong_constants(self) -> set[facts.Key]:

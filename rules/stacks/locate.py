@@ -12,7 +12,7 @@ from rules.stacks.fit import Evidence, Fit
 from rules.stacks.layout import Layout, is_library
 from rules.stacks.names import spelled, telling_words, variant_name, words
 from rules.stacks.roots import Roots
-from rules.stacks.search import best_named, search
+from rules.stacks.search import best_named, search, settle_by_base
 from rules.text import Text, join, listing, say
 
 SETTLE = say("List it under `stacks` in the config file with a `plans` pattern, or pack it with `--stack`.")
@@ -25,7 +25,7 @@ class Placement(Struct, frozen=True):
     notes: list[Text] = []
 
 
-def locate(plan: Plan, source: Source | None, options: Options) -> Placement:
+def locate(plan: Plan, source: Source | None, options: Options, base: Source | None = None) -> Placement:
     evidence = Evidence(plan)
     if source is None:
         return _without_source(evidence, options)
@@ -43,6 +43,8 @@ def locate(plan: Plan, source: Source | None, options: Options) -> Placement:
         if len(specs) == 1 or fit.is_plausible:
             return _place(fit, plan, layout)
     fits = search(stated or [spec for spec in specs if _suits_packed_path(spec, plan)], evidence, roots)
+    if base and len(fits) > 1 and not best_named([fit.spec for fit in fits], evidence):
+        fits = settle_by_base(fits, plan, Roots(base))
     return _place(fits[0], plan, layout) if len(fits) == 1 else _undecided(plan, fits)
 
 

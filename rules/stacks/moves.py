@@ -85,7 +85,7 @@ def _as_move(finding: Finding, target: str, arrival: Arrival, whole_block: bool)
         )
     fix = _handover(finding, target, arrival, whole_block)
     return structs.replace(
-        finding, cause="renamed", headline=headline, explanation=(harm,), fix=fix, options=()
+        finding, cause="renamed", headline=headline, explanation=(harm,), fix=None, options=(fix,)
     )
 
 

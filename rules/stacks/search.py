@@ -4,7 +4,8 @@ from collections.abc import Callable, Hashable, Set
 from typing import TypeVar
 
 from rules.options import StackSpec
-from rules.stacks.fit import Evidence, Fit
+from rules.plan.model import Plan
+from rules.stacks.fit import Evidence, Fit, PastEvidence
 from rules.stacks.layout import is_library
 from rules.stacks.names import GENERIC, spelled, words
 from rules.stacks.roots import Roots
@@ -26,6 +27,14 @@ def search(specs: list[StackSpec], evidence: Evidence, roots: Roots) -> list[Fit
         return fits
     # If the name points at one environment and the content at its twin, neither can be trusted.
     return fits + [fit for fit in named_fits if fit.has_same_blocks]
+
+
+def settle_by_base(fits: list[Fit], plan: Plan, base: Roots) -> list[Fit]:
+    specs = [fit.spec for fit in fits]
+    if not base.layout.folders.issuperset(spec.path for spec in specs):
+        return fits
+    kept = [fit.spec for fit in _best_fits(specs, PastEvidence(plan), base)]
+    return [fit for fit in fits if fit.spec in kept] or fits
 
 
 def best_named(specs: list[StackSpec], evidence: Evidence) -> list[StackSpec]:

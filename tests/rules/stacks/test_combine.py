@@ -100,9 +100,9 @@ def test_a_delete_that_another_stack_creates_is_a_move():
     assert (finding.cause, finding.avoidable) == ("renamed", False)
     assert "probably moves to `new`" in plain(finding.headline)
     assert "Apply `new` first, so that the object is never unmanaged, and then `old`." in plain(
-        finding.fix.summary
+        finding.options[0].summary
     )
-    assert finding.fix.snippet == (
+    assert finding.options[0].snippet == (
         '# In "new"\nimport {\n  to = module.logs["eu"].aws_s3_bucket.this\n  id = "acme-$${logs}"\n}\n\n'
         '# In "old"\nremoved {\n  from = aws_s3_bucket.logs\n\n  lifecycle {\n    destroy = false\n  }\n}'
     )
@@ -111,12 +111,12 @@ def test_a_delete_that_another_stack_creates_is_a_move():
 def test_an_import_outranks_a_create_and_needs_only_the_removed_block():
     (finding,) = combined(old(delete("old")), new(imported=True), new("other"))[1].findings
     assert "`new` imports it" in plain(finding.headline)
-    assert finding.fix.snippet.startswith('# In "old"\nremoved {')
+    assert finding.options[0].snippet.startswith('# In "old"\nremoved {')
 
 
 def test_one_instance_of_several_cannot_be_forgotten_by_a_block():
     leaving = old(delete("old", 'aws_s3_bucket.all["logs"]'), fates={'aws_s3_bucket.all["media"]': "no-op"})
-    fix = combined(leaving, new())[1].findings[0].fix
+    fix = combined(leaving, new())[1].findings[0].options[0]
     assert "removed" not in fix.snippet
     assert """terraform state rm 'aws_s3_bucket.all["logs"]'""" in plain(fix.summary)
 
@@ -136,5 +136,5 @@ def test_a_move_is_found_between_real_plans_that_were_analysed_apart(form):
     files = [(leaving / f"plan.{form}", "shop/plan"), (joining / f"plan.{form}", "data/plan")]
     (finding,) = combine(analyze_files([file], head, base, Options()) for file in files).findings
     assert (finding.stack, finding.cause) == ("stacks/shop", "renamed")
-    assert "to = google_storage_bucket.shop_exports" in finding.fix.snippet
-    assert "from = google_storage_bucket.exports" in finding.fix.snippet
+    assert "to = google_storage_bucket.shop_exports" in finding.options[0].snippet
+    assert "from = google_storage_bucket.exports" in finding.options[0].snippet

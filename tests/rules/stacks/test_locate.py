@@ -2,7 +2,7 @@
 
 import pytest
 
-from rules.options import Options, StackSpec
+from rules.options import Limits, Options, StackSpec
 from rules.plan import read_plans
 from rules.source.folder import FolderTree
 from rules.source.modules import Source
@@ -20,12 +20,14 @@ def files_of(case):
     return {path: content.decode() for path, content in tree.read(tree.paths()).items()}
 
 
-def place(case, origin="plan.json", tree=None, packed=None, stacks=()):
+def place(case, origin="plan.json", tree=None, packed=None, stacks=(), base=None):
     options = Options(stacks=stacks)
     (plan,) = read_plans(CASES / case / f"plan.{origin.rpartition('.')[2]}", origin, options).plans
     plan.stack = packed
     tree = tree or files_of(case)
-    return locate(plan, Source(MemoryTree(tree) if isinstance(tree, dict) else tree, options.limits), options)
+    return locate(
+        plan, Source(MemoryTree(tree) if isinstance(tree, dict) else tree, options.limits), options, base
+    )
 
 
 def identical_twins():
@@ -36,13 +38,20 @@ def identical_twins():
 @pytest.mark.parametrize("form", ["json", "txt"])
 def test_every_case_is_placed_by_its_content_alone(form):
     cases = [case for case in cases_in(CASES) if form == "json" or not case.cloud.var_files]
-    found = {case.path.name: place(case.path.name, f"plan.{form}").folder for case in cases}
+    found = {}
+    for case in cases:
+        base = Source(FolderTree(case.path / "base"), Limits()) if (case.path / "base").is_dir() else None
+        found[case.path.name] = place(case.path.name, f"plan.{form}", base=base).folder
     assert found == {case.path.name: case.cloud.folder for case in cases}
 
 
 def test_a_lone_root_is_the_stack_whatever_the_plan_is_called():
     placement = place(TWINS, "some-artifact/plan.json", {"main.tf": "", "README.md": ""})
     assert (placement.name, placement.folder) == (".", ".")
+
+
+def test_what_a_plan_deletes_is_not_looked_for_at_head_where_another_stack_may_have_it_now():
+    assert place("bucket-leaves-for-other-stack", "plan.txt").folder is None
 
 
 def test_twins_that_cannot_be_told_apart_get_no_folder():
