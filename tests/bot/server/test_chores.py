@@ -41,7 +41,7 @@ async def stored(server):
             *(table.select() for table in metadata.sorted_tables),
             sa.text(f"SELECT workflow_uuid FROM {queue}"),
         ]
-        return repr([connection.execute(select).all() for select in selects])
+        return repr([tuple(row) for select in selects for row in connection.execute(select)])
 
     return await server.services.database.run(dump)
 

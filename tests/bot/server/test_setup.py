@@ -54,7 +54,7 @@ async def test_from_the_printed_link_to_a_check_without_a_restart(github, enviro
             200,
             "<!doctype html><title>GitHub</title><h1>Install whyreplace-acme</h1>",
         )
-        assert "upload-artifact" in await page.content()
+        assert "if: ${{ !cancelled() }}" in await page.content()
         assert (github.hooks.url, errors) == ("https://tunnel.test/webhook", [])
 
         assert stat.S_IMODE((tmp_path / "data/credentials.json").stat().st_mode) == 0o600
