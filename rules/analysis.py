@@ -70,7 +70,7 @@ def _explain(plan: Plan, head: Source | None, base: Source | None, options: Opti
 
 
 def _explain_with(plan: Plan, head: Source | None, base: Source | None, options: Options) -> Analysis:
-    place = locate(plan, head, options)
+    place = locate(plan, head, options, base)
     if place.folder is None or not any(change.action in ("replace", "delete") for change in plan.changes):
         head = base = None
     inquiry = Inquiry(plan, head, base, place.folder or ".", place.var_files, options)

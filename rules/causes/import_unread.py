@@ -46,7 +46,9 @@ def diagnose(clue: Clue) -> Diagnosis | None:
     unset = _unset_by_the_caller(clue)
     ignored = ignore(clue, say("Add {} to `ignore_changes`.", clue.name))
     instance = clue.instance
-    spares_others = instance and (clue.inquiry.is_vendored(instance) or _has_other_users(clue))
+    spares_others = instance and (
+        clue.inquiry.is_vendored(instance) or clue.inquiry.has_other_users(instance)
+    )
     remedies = [each for each in ([unset, ignored] if spares_others else [ignored, unset]) if each]
     return Diagnosis(
         "import-unread",
@@ -61,15 +63,6 @@ def diagnose(clue: Clue) -> Diagnosis | None:
         else (say("If the real object has no such setting, this is an `import-mismatch`."),),
         before_label="as imported",
     )
-
-
-def _has_other_users(clue: Clue) -> bool:
-    assert clue.instance
-    block, scope = clue.instance.block, clue.instance.scope
-    others = (
-        each for each in clue.inquiry.head.scopes() if each.module is scope.module and each is not scope
-    )
-    return clue.inquiry.is_shared(block.file.path) or next(others, None) is not None
 
 
 def _unset_by_the_caller(clue: Clue) -> Remedy | None:

@@ -9,9 +9,12 @@ the item that was really removed is then destroyed. If items were only added, ad
 list is enough.
 """
 
+from collections.abc import Callable
+from functools import cache, partial
+
 from rules.addresses import keyed, path_text, split, within
 from rules.causes.diagnosis import Diagnosis
-from rules.differences import is_known, is_zero, may_equal
+from rules.differences import is_known, is_zero
 from rules.display import shown_value
 from rules.fixes.for_each import Conversion
 from rules.fixes.remedy import Remedy
@@ -23,7 +26,7 @@ from rules.trace.blame import Blame, block_location, location_of
 from rules.trace.evaluate import Env, evaluate
 from rules.trace.inquiry import Inquiry
 from rules.trace.shifts import Caught, Shift, Shifts, counted_list, differs_anyway
-from rules.trace.values import plain
+from rules.trace.values import is_scalar
 
 
 def diagnose(inquiry: Inquiry, change: Change) -> Diagnosis | None:
@@ -41,12 +44,13 @@ def diagnose(inquiry: Inquiry, change: Change) -> Diagnosis | None:
         say("With `count`, an object is known by its position in the list."),
         *_really_removed(inquiry, caught),
     )
-    successor = inquiry.once(Shifts).successor(change.address)
-    if not successor:
+    wanted_at = inquiry.once(Shifts).successor(change.address)
+    if not wanted_at:
         found.reason = say("its item, {}, was taken out of the list.", _called(inquiry, change))
         return found
     found.reason = say("its item slid from index {} to {}.", index, shift.survivors[index])
-    remedy = _remedy(inquiry, shift, name)
+    successor = inquiry.index.changes.get(wanted_at)
+    remedy = inquiry.once(_remedies)(shift)
     if remedy.intents and _is_kept(inquiry, change, successor, caught):
         found.remedy = remedy
     elif paths := [path_text(path) for path in differs_anyway(change, successor)]:
@@ -92,40 +96,50 @@ def _blame(inquiry: Inquiry, shift: Shift, name: str) -> Blame:
     return Blame(blame.introduced, blame.location or (location_of(count.place) if count else None))
 
 
-def _conversions(_: Inquiry) -> dict[Shift, Conversion]:
-    return {}
+def _conversions(inquiry: Inquiry) -> Callable[[Shift], Conversion]:
+    return cache(partial(Conversion, inquiry))
 
 
-def _conversion(inquiry: Inquiry, shift: Shift) -> Conversion:
-    made = inquiry.once(_conversions)
-    if shift not in made:
-        made[shift] = Conversion(inquiry, shift)
-    return made[shift]
+def _remedies(inquiry: Inquiry) -> Callable[[Shift], Remedy]:
+    return cache(partial(_remedy, inquiry))
 
 
-def _remedy(inquiry: Inquiry, shift: Shift, name: str) -> Remedy:
-    summary = say("Key {} by name with `for_each`, and move each object to its key.", name)
-    if edits := _conversion(inquiry, shift).edits:
-        return Remedy(summary, tuple(edits))
+def _remedy(inquiry: Inquiry, shift: Shift) -> Remedy:
+    summary = join(
+        say("Key"), listing(shift.blocks), say("by name with `for_each`, and move each object to its key.")
+    )
+    if edits := inquiry.once(_conversions)(shift).edits:
+        return Remedy(join(summary, _also_removed(inquiry, shift)), tuple(edits))
     if sorted(shift.survivors) == list(range(len(shift.survivors))):
         return Remedy(say("Keep the items in their old order, and add new ones at the end of the list."))
     return Remedy(summary)
 
 
-def _is_kept(inquiry: Inquiry, change: Change, successor: Change, caught: Caught) -> bool:
+def _also_removed(inquiry: Inquiry, shift: Shift) -> Text:
+    """What this plan hands from a removed item to the next one, and the fix lets go with its item."""
+    spared = (
+        each.address
+        for each in inquiry.plan.changes
+        if each.action in ("no-op", "update") and each.mode != "data"
+    )
+    caught = ((address, inquiry.once(Shifts).of(address)) for address in spared)
+    going = [
+        address for address, at in caught if at and at.shift is shift and at.position not in shift.survivors
+    ]
+    return join(say("The removed item then takes"), listing(going), say("with it.")) if going else ()
+
+
+def _is_kept(inquiry: Inquiry, change: Change, successor: Change | None, caught: Caught) -> bool:
     """Whether, in the converted source, the object's key asks for the forcing values that it has."""
     shift, name, index, rest = caught
-    conversion = _conversion(inquiry, shift)
+    conversion = inquiry.once(_conversions)(shift)
     converted = inquiry.once(Trial).evaluation(conversion.edits)
     key = conversion.keys[shift.survivors[index]]
     instance = converted.instance(f"{keyed(within(shift.module, name), key)}{rest}")
     if not instance:
         return False
-    forcing = {path[0] for path in (*change.replace_paths, *successor.replace_paths)}
-    for argument in forcing:
-        value = instance.argument(str(argument))
-        planned = plain(value) if value else None
-        is_shifted_back = isinstance(planned, str | int) and may_equal(change.before_at((argument,)), planned)
-        if not is_shifted_back and any(path[0] == argument for path in differs_anyway(change, successor)):
+    for argument in {str(path[0]) for path in differs_anyway(change, successor)}:
+        value = instance.argument(argument)
+        if not (value and is_scalar(value.data) and value.data == change.before_at((argument,))):
             return False
     return True

@@ -16,7 +16,7 @@ from rules.causes.upgrade import pin, upgraded
 from rules.fixes.remedy import Remedy
 from rules.plan.model import Change
 from rules.text import Text, say
-from rules.trace.blame import Blame, block_location, gaps, location_of
+from rules.trace.blame import Blame, gaps, location_of, module_location
 from rules.trace.inquiry import Inquiry
 from rules.trace.scope import Scope
 from rules.trace.upgrades import module_upgrade
@@ -52,7 +52,7 @@ def diagnose(inquiry: Inquiry, change: Change) -> Diagnosis:
         explanation.append(
             say("Its `prevent_destroy` was removed with the block, so nothing stops the apply.")
         )
-    location = blame.location or block_location(scope.caller)
+    location = blame.location or module_location(scope)
     reason = reason or "the plan removes it, and nothing takes its place."
     return Diagnosis(
         "removed", say(reason), blame.introduced, location, tuple(explanation), options=tuple(options)
@@ -62,7 +62,7 @@ def diagnose(inquiry: Inquiry, change: Change) -> Diagnosis:
 def departure(inquiry: Inquiry, change: Change) -> tuple[Blame | None, Scope, bool]:
     """What took an address out of the configuration, the module where that was, and if a whole block went."""
     scope, old = inquiry.head.root, inquiry.base.root if inquiry.base else None
-    has_configuration = bool(scope.module.folder or inquiry.plan.configuration or (old and old.module.folder))
+    has_configuration = inquiry.head.has_source or inquiry.plan.configuration or (old and old.module.folder)
     if not has_configuration:
         return Blame(None), scope, change.reason == "delete_because_no_resource_config"
     for depth, (name, each) in enumerate(levels(change.address)):

@@ -53,6 +53,6 @@ def whole(inquiry: Inquiry, change: Change) -> Diagnosis:
 def _what_to_add(inquiry: Inquiry) -> list[Text]:
     if inquiry.plan.format in ("stream", "text"):
         return [say("To find out, upload the output of `terraform show -json` for the saved plan.")]
-    if not inquiry.head.root.module.folder:
+    if not inquiry.head.has_source:
         return [say("To find out, give the source too: `--source`, or `stacks` in the config file.")]
     return []

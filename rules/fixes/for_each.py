@@ -10,7 +10,7 @@ from rules.plan.model import Value
 from rules.source.syntax import Block, Expr, dotted
 from rules.trace.evaluate import Env, evaluate
 from rules.trace.inquiry import Inquiry
-from rules.trace.shifts import Shift, Shifts, counted_list
+from rules.trace.shifts import Shift, Shifts, count_switch, counted_list
 from rules.trace.values import plain
 
 _INDEX = ("count", "index")
@@ -31,13 +31,20 @@ class Conversion:
         if not (scope and listed and dotted(listed)) or not all(self._is_ours(b) for b in blocks):
             return
         self.scope, self.blocks, self.listed = scope, blocks, listed
+        # Blocks that count one of the others take on its condition.
+        switches = {
+            switch.text if (switch := count_switch(b)) else "" for b in blocks if not self._counts_a_block(b)
+        }
+        self.switch = switches.pop()
+        if switches or inquiry.plan.secrets.hide(self.switch) != self.switch:
+            return
         self.scopes = [each for each in inquiry.head.scopes() if each.module is scope.module]
         lists = [plain(evaluate(listed, Env(each))) for each in self.scopes]
         own = lists[self.scopes.index(scope)] if scope in self.scopes else None
         fields = [
             field for field in _key_fields(own) if all(_keys(each, field) is not None for each in lists)
         ]
-        if not (own and fields):
+        if not (fields and own and len(own) > max(shift.survivors.values())):
             return
         self.field = fields[0]
         keys = {
@@ -51,6 +58,10 @@ class Conversion:
         ):
             self.edits = [*edits, *self._index_table(), *self._moves(keys)]
 
+    def _counts_a_block(self, block: Block) -> bool:
+        listed = counted_list(block)
+        return listed is not None and bool(self._converted(listed)) and count_switch(block) is None
+
     def _is_ours(self, block: Block) -> bool:
         return (
             bool(block.file.path) and not block.file.is_json and not self.inquiry.is_shared(block.file.path)
@@ -59,6 +70,8 @@ class Conversion:
     def _repetitions(self) -> Iterator[Edit]:
         listed = self.listed.text
         over = f"{{ for item in {listed} : item.{self.field} => item }}" if self.field else f"toset({listed})"
+        if self.switch:
+            over = f"{self.switch} ? {over} : {'{}' if self.field else '[]'}"
         for block in self.blocks:
             count = block.attributes["count"]
             yield hcl_text.edit(block.file, count.start, count.end, f"for_each = {over}")
@@ -81,7 +94,10 @@ class Conversion:
         elif self._converted(expr):
             if expr.owner.name not in _NOT_VALUES:  # its users expect a list, in the list's order
                 item = self._instance(expr, f"item.{self.field}" if self.field else "item")
-                yield hcl_text.replace(expr, f"[for item in {self.listed.text} : {item}]")
+                yield hcl_text.replace(
+                    expr,
+                    f"[for item in {self.listed.text} : {item}{f' if {self.switch}' * bool(self.switch)}]",
+                )
         else:
             for child in expr.children:
                 yield from self._rewritten(child, inside)

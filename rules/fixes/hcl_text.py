@@ -120,7 +120,9 @@ def add_to_block(block: Block, lines: str, as_json: dict[str, Value]) -> list[Ed
     is_empty = not block.attributes and not block.blocks
     if file.is_json:
         members = _as_json(file, as_json)[1:-1]
-        return [edit(file, block.start + 1, block.start + 1, members if is_empty else f"{members},")]
+        first = re.compile(rb"\s*").match(file.content, block.start + 1)
+        gap = first[0].decode().replace("\r", "") if first else ""  # the same as before the first member
+        return [edit(file, block.start + 1, block.start + 1, gap + members + ("" if is_empty else ","))]
     outer = _indentation(file.content, block.start)
     text = ("" if is_empty else "\n") + textwrap.indent(lines, outer + "  ") + "\n"
     if _starts_its_line(file.content, closing):

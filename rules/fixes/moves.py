@@ -75,9 +75,14 @@ class Moves:
             head.scope(calls) if calls == new_calls and resource and key is None and new_key is None else None
         )
         instance = scope.instance(new_resource, None) if scope else None
-        if instance and calls and not self.inquiry.is_vendored(instance) and not instance.block.file.is_json:
+        if (
+            instance
+            and (calls or head.inputs.unit)
+            and not self.inquiry.is_vendored(instance)
+            and not instance.block.file.is_json
+        ):
             return instance.scope, instance.block.file
-        if not head.source or not (head.root.module.folder or head.inputs.unit):
+        if not head.source or not head.has_source:
             return head.root, None
         first = head.root.block(f"module.{new_calls[0][0]}" if new_calls else new_resource)
         path = posixpath.normpath(f"{self.inquiry.folder}/moved.tf")

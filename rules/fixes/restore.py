@@ -191,7 +191,7 @@ def ignore(clue: Clue, summary: Text) -> Remedy | None:
     if not edits_of([intent]):
         return ALREADY_APPLIED
     remarks = [summary, say("Terraform will then also ignore any later edit to {}.", path)]
-    if clue.instance.key is not None or clue.inquiry.is_shared(block.file.path):
+    if clue.instance.key is not None or clue.inquiry.has_other_users(clue.instance):
         remarks.append(say("That holds for every instance of this block."))
     if clue.inquiry.is_vendored(clue.instance):
         remarks.append(say("The module is a copy, so mind this edit when you update it."))

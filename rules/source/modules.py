@@ -54,7 +54,7 @@ class Module:
         return [block for file in self.files for block in file.body.nested(type)]
 
     def child_folder(self, call: str) -> str | None:
-        source = self.calls[call].setting("source")
+        source = self.calls[call].setting("source") if call in self.calls else None
         is_local = isinstance(source, str) and source.startswith(("./", "../", ".\\", "..\\"))
         return inside(self.folder, source) if is_local and self.folder else None
 

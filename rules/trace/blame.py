@@ -9,7 +9,7 @@ from rules.plan.model import Value
 from rules.source.changes import Edits
 from rules.source.modules import Source
 from rules.source.syntax import Attribute, Block, Expr
-from rules.trace.scope import Instance
+from rules.trace.scope import Instance, Scope
 from rules.trace.values import Traced, as_text, fingerprint, history, is_pure, plain
 
 _CONTAINERS = ("tuple", "object")
@@ -37,9 +37,12 @@ def location_of(place: Expr | Attribute | Block | None, side: Side = "head") -> 
 
 def block_location(instance: Instance | None) -> Location | None:
     """An instance's block or, in a module that lives elsewhere, the call that leads to it."""
-    if not instance:
-        return None
-    return location_of(instance.block) or block_location(instance.scope.caller)
+    return (location_of(instance.block) or module_location(instance.scope)) if instance else None
+
+
+def module_location(scope: Scope) -> Location | None:
+    """The call that brings a module in, or a Terragrunt unit's `source`."""
+    return block_location(scope.caller) or next((location_of(pin.place) for pin in scope.pins()), None)
 
 
 def gaps(*values: Traced | None) -> list[Traced]:
@@ -83,7 +86,7 @@ class Comparison:
             return innocent
         suspects = self._suspects(_expressions(new), _expressions(old))
         if not suspects:
-            return innocent
+            return Blame(None) if new and old and is_pure(new) and is_pure(old) else innocent
         if not any(node.vague for value in (new, old) if value for node in history(value)):
             return Blame(True, self._line(*suspects[0]))
         for expr, side in suspects:

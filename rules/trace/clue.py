@@ -8,12 +8,12 @@ from rules.differences import Leaf
 from rules.findings import Location
 from rules.plan.model import Change, ValuePath
 from rules.trace.arguments import Argument, argument_at
-from rules.trace.blame import Blame, block_location, location_of
+from rules.trace.blame import Blame, block_location, comes_out_the_same, location_of
 from rules.trace.evaluation import callers
 from rules.trace.inputs import agrees
 from rules.trace.inquiry import Inquiry
 from rules.trace.scope import Instance
-from rules.trace.values import Traced, history, plain
+from rules.trace.values import Traced, history, passed_on, plain
 
 _NO_BASE = Blame(None)
 
@@ -55,14 +55,26 @@ class Clue:
 
     def _blame(self) -> Blame:
         inquiry, instance = self.inquiry, self.instance
-        if not (inquiry.comparison and instance and inquiry.head.root.module.folder):
+        if not (inquiry.comparison and instance and inquiry.head.has_source):
             return Blame(None)
         old = inquiry.old_instance(self.change)
         if self.change.importing and not (old and inquiry.addition(self.change).introduced is False):
             return Blame(True)
         if not old:
             return Blame(inquiry.addition(self.change).introduced)
-        blame = inquiry.comparison.blame(self.value, self.old_value, self.before, self.after)
+        value, old_value = self.value, self.old_value
+        if self.path[1:]:  # members are matched by likeness, which may mislead where the whole is unchanged
+            wholes = [argument_at(each, self.path[:1], self.change).value for each in (instance, old)]
+            if comes_out_the_same(*wholes):
+                old_value = value
+        if instance.scope.module.folder not in ("", old.scope.module.folder):  # `source` names another module
+            pins = [
+                pin
+                for scope in (instance.scope, *(c.scope for c in callers(instance.scope)))
+                for pin in scope.pins()
+            ]
+            value = passed_on(value or Traced(None), None, tuple(pins))
+        blame = inquiry.comparison.blame(value, old_value, self.before, self.after)
         scopes = (instance.scope, old.scope, *(call.scope for call in callers(instance.scope)))
         unsure = any(scope.module.broken for scope in scopes) or instance.scope.evaluation is not inquiry.head
         if self.value and not inquiry.plan.variables and inquiry.head.root.module.variables:

@@ -35,6 +35,7 @@ class Evaluation:
         folder = inputs.unit.module_folder if inputs.unit else inputs.folder
         self.files = Files(source, folder or inputs.folder) if source else None
         self.root = Scope(self, self._module(folder, ()), None)
+        self.has_source = bool(self.root.module.folder or inputs.unit)
 
     def _module(self, folder: str | None, calls: tuple[str, ...]) -> Module:
         if self.source and folder and (module := self.source.module(folder, self._tofu)).files:
@@ -51,8 +52,9 @@ class Evaluation:
 
     def child(self, call: Instance) -> Scope:
         if call.address not in self._scopes:
-            calls = tuple(name for name, _ in split(call.address)[0])
-            module = self._module(call.scope.module.child_folder(calls[-1]), calls)
+            name = call.name.removeprefix("module.")
+            calls = (*(outer for outer, _ in split(call.scope.address)[0]), name)
+            module = self._module(call.scope.module.child_folder(name), calls)
             self._scopes[call.address] = Scope(self, module, call)
         return self._scopes[call.address]
 

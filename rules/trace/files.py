@@ -2,20 +2,22 @@
 
 import fnmatch
 import glob
+import re
 from collections.abc import Callable
 
 from rules.source.hcl import parse_template
 from rules.source.json_syntax import parse_json_value
 from rules.source.modules import Source, inside
 from rules.source.syntax import Attribute, Expr, HclFile, dotted, walk
+from rules.trace.data_files import parse_csv_value, parse_yaml_value
 from rules.trace.evaluate import Env, Names, evaluate
 from rules.trace.values import ERROR, Traced, dead_end, defined, entries, origin, passed_on, unknown
-from rules.trace.yaml_data import parse_yaml_value
 
 TREE_ROOT = "/<repository>"  # stands for the checkout's own path, which we cannot know
 _DIGESTS = ("filebase64", "filebase64sha256", "filebase64sha512", "filemd5", "filesha1", "filesha256")
 _READERS = ("file", "templatefile", "filesha512", *_DIGESTS)
-_DECODERS = {"jsondecode": parse_json_value, "yamldecode": parse_yaml_value}
+_DECODERS = {"jsondecode": parse_json_value, "yamldecode": parse_yaml_value, "csvdecode": parse_csv_value}
+_READ_AHEAD = 200
 
 
 def tree_path(folder: str, path: str) -> str | None:
@@ -38,6 +40,15 @@ def _parse_template(owner: Attribute) -> Expr:
     return parse_template(owner.file.content, owner)
 
 
+def _parse_presence(owner: Attribute) -> Expr:
+    """Stands for the file's name, so that adding or deleting the file is an edit."""
+    return Expr("literal", owner.file.path, (), owner, line=1)
+
+
+def _is_simple_glob(pattern: object) -> bool:
+    return isinstance(pattern, str) and not re.search(r"[?\[{]|^\.", pattern)
+
+
 class Files:
     """The file functions, for paths that are relative to one folder."""
 
@@ -55,6 +66,8 @@ class Files:
         path = tree_path(self.folder, written) if isinstance(written, str) else None
         if path and expr.label == "fileexists":
             return Traced(self.source.exists(path), expr, inputs=(arguments[0],))
+        if path and expr.label == "fileset" and _is_simple_glob(arguments[-1].data):
+            return self._matching(expr, path, arguments)
         if path is None or not self.source.exists(path):
             missing = dead_end(f"{expr.label}()", "reads files that could not be followed")
             result = unknown(expr, expr.label, [*arguments, missing])
@@ -66,6 +79,16 @@ class Files:
         if expr.label in ("file", "templatefile"):
             return passed_on(content, expr, (arguments[0],))
         return unknown(expr, expr.label, [passed_on(content, None, (arguments[0],))])
+
+    def _matching(self, expr: Expr, folder: str, arguments: list[Traced]) -> Traced:
+        prefix = "" if folder == "." else f"{folder}/"
+        pattern = re.escape(prefix + arguments[-1].data).replace(r"\*\*/", "(?:.*/)?").replace(r"\*\*", ".*")
+        wanted = re.compile(pattern.replace(r"\*", "[^/]*"))
+        paths = sorted(filter(wanted.fullmatch, self.source.tree.paths()))
+        self.source.fetch(paths[:_READ_AHEAD])
+        files = ((path, Attribute("", HclFile(path, b"").body, _parse_presence)) for path in paths)
+        names = [Traced(path.removeprefix(prefix), file.value) for path, file in files]
+        return Traced(names, expr, controls=tuple(arguments), is_set=True)
 
     def _document(self, path: str, parse: Callable[[Attribute], Expr]) -> Attribute:
         if (path, parse) not in self.documents:

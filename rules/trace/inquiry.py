@@ -77,7 +77,7 @@ class Inquiry:
 
     def addition(self, change: Change) -> Blame:
         """Whether base did not declare this instance, and the line that now does."""
-        if not (self.base and self.comparison and self.base.root.module.folder):
+        if not (self.base and self.comparison and self.base.has_source):
             return Blame(None)
         scope, old, certain = self.head.root, self.base.root, True
         for name, key in levels(change.previous_address or change.address):
@@ -128,6 +128,12 @@ class Inquiry:
         )
         is_copy = licensed or not set(folder.split("/")).isdisjoint(names("vendored"))
         return is_copy and next(callers(instance.scope), None) is not None
+
+    def has_other_users(self, instance: Instance) -> bool:
+        """Whether another call, here or in another stack, uses this instance's module."""
+        scope = instance.scope
+        others = (each for each in self.head.scopes() if each.module is scope.module and each is not scope)
+        return self.is_shared(instance.block.file.path) or next(others, None) is not None
 
     def is_shared(self, path: str) -> bool:
         """Whether another stack may read this file."""

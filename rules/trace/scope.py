@@ -125,7 +125,8 @@ class Scope:
         self.budget = evaluation.budget
         self.address: str = call.address if call else ""
         # Neither source nor `configuration`, as for a remote module in a text plan.
-        self.is_opaque = bool(call) and not module.folder and not module.files[0].body.blocks
+        is_called = bool(call or evaluation.inputs.unit)
+        self.is_opaque = is_called and not module.folder and not module.files[0].body.blocks
         self._values: dict[str, Traced] = {}
         self._instances: dict[tuple[str, Key], Instance] = {}
         self._keys: dict[str, dict[Key, Entry] | None] = {}
@@ -202,11 +203,13 @@ class Scope:
 
     def unseen(self, name: str) -> Traced:
         """A value inside a module that we cannot read: it may depend on anything that the caller gives."""
-        if self.module.folder or not self.caller:
+        unit = self.evaluation.inputs.unit
+        if self.module.folder or not (self.caller or unit):
             return dead_end(name, "is not in the source that was given")
-        if self.caller.block is _ANY_BLOCK:
+        if self.caller and self.caller.block is _ANY_BLOCK:
             return self.caller.scope.unseen(name)
-        return defined(name, None, unknown(None, name, self.caller.arguments(), vague=True))
+        given = self.caller.arguments() if self.caller else [unit.inputs] if unit else []
+        return defined(name, None, unknown(None, name, given, vague=True))
 
     def _path(self, name: str) -> Traced:
         root = self.evaluation.root.module.folder
@@ -241,13 +244,19 @@ class Scope:
         if not block or "value" not in block.attributes:
             return Traced(ERROR) if self.module.folder else self.unseen(f"output.{name}")
         value = self._definition(f"{self.address}.{name}", block.attributes["value"])
-        if self.module.folder or not self.caller:
-            return value
-        # Base is evaluated with head's copy of a remote module, so a new version has to show here.
-        pins = tuple(pin for each in ("source", "version") if (pin := self.caller.argument(each)))
-        pinned = passed_on(value, None, pins)
-        pinned.symbol, pinned.vague = unknown(None, name, [value, *pins]).symbol, value.data is UNKNOWN
+        pinned = passed_on(value, None, self.pins())
+        if self.caller and not self.module.folder:
+            # Base is evaluated with head's copy of a remote module, so a new version has to show here.
+            pinned.symbol = unknown(None, name, [value, *pinned.controls]).symbol
+            pinned.vague = value.data is UNKNOWN
         return pinned
+
+    def pins(self) -> tuple[Traced, ...]:
+        """What chooses this module: its `source` and `version`."""
+        if not self.caller:
+            unit = self.evaluation.inputs.unit
+            return (unit.module_source,) if unit and unit.module_source else ()
+        return tuple(filter(None, (self.caller.argument(name) for name in ("source", "version"))))
 
     def _object(self, name: str) -> Traced:
         return self._once(name, partial(self._instances_of, name))

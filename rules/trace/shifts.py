@@ -9,7 +9,7 @@ from rules.addresses import module_address, split, within
 from rules.differences import is_known, may_equal
 from rules.knowledge.traits import names
 from rules.plan.model import Change, ValuePath
-from rules.source.syntax import Block, Expr, dotted
+from rules.source.syntax import Block, Expr, constant, dotted
 from rules.trace.inquiry import Inquiry
 from rules.trace.scope import Scope
 
@@ -42,14 +42,25 @@ def counted_levels(address: str) -> Iterator[tuple[str, str, int, str]]:
             yield module_address(calls[:depth]), f"module.{name}", index, rest
 
 
-def counted_list(block: Block | None) -> Expr | None:
-    """The `x` of `count = length(x)`."""
+def _count(block: Block | None) -> tuple[Expr | None, Expr | None]:
+    """The `length(x)` and the `on` of `count = length(x)` or `count = on ? length(x) : 0`."""
     count = block.attributes["count"].value if block and "count" in block.attributes else None
+    if count and count.kind == "condition" and constant(count.children[2]) == 0:
+        return count.children[1], count.children[0]
+    return count, None
+
+
+def counted_list(block: Block | None) -> Expr | None:
+    count = _count(block)[0]
     return (
         count.children[0]
-        if count and count.kind == "call" and count.label == "length" and count.children
+        if count and (count.kind, count.label) == ("call", "length") and count.children
         else None
     )
+
+
+def count_switch(block: Block) -> Expr | None:
+    return _count(block)[1]
 
 
 class Shifts:
@@ -79,12 +90,12 @@ class Shifts:
                 return Caught(shift, name, index, rest)
         return None
 
-    def successor(self, address: str) -> Change | None:
-        """The instance that now wants this object's values."""
+    def successor(self, address: str) -> str | None:
+        """The address that now wants this object's values."""
         if not (caught := self.of(address)) or caught.position not in caught.shift.survivors:
             return None
         shift, name, index, rest = caught
-        return self.inquiry.index.changes.get(f"{within(shift.module, name)}[{shift.survivors[index]}]{rest}")
+        return f"{within(shift.module, name)}[{shift.survivors[index]}]{rest}"
 
     def _counting_alike(self, module: str, name: str) -> list[str]:
         scope: Scope | None = self.inquiry.head.scope(split(module)[0])
@@ -124,7 +135,7 @@ def _survivors(family: dict[int, Change]) -> dict[int, int] | None:
     return survivors if any(index != now for index, now in survivors.items()) else None
 
 
-def differs_anyway(old: Change, new: Change) -> list[ValuePath]:
+def differs_anyway(old: Change, new: Change | None) -> list[ValuePath]:
     """The forcing paths at which the old object is not what its successor wants."""
-    paths = dict.fromkeys((*old.replace_paths, *new.replace_paths))
-    return [path for path in paths if not may_equal(old.before_at(path), new.after_at(path))]
+    paths = dict.fromkeys((*old.replace_paths, *new.replace_paths)) if new else ()
+    return [path for path in paths if new and not may_equal(old.before_at(path), new.after_at(path))]

@@ -1,8 +1,10 @@
-"""A YAML file as an expression, for `yamldecode`. It has lines but no spans, so fixes never edit it."""
+"""YAML and CSV files as expressions. They have lines but no spans, so fixes never edit them."""
+
+import csv
 
 from rules.errors import InputError
 from rules.options import Limits
-from rules.source.syntax import Attribute, Expr
+from rules.source.syntax import Attribute, Expr, Kind
 from rules.source.yaml_nodes import Node
 
 
@@ -23,3 +25,23 @@ def parse_yaml_value(owner: Attribute) -> Expr:
     except InputError:
         return Expr("invalid", owner.file.content, (), owner)
     return convert(documents[0]) if documents else Expr("literal", None, (), owner)
+
+
+def parse_csv_value(owner: Attribute) -> Expr:
+    reader = csv.DictReader(owner.file.content.decode(errors="replace").splitlines(keepends=True))
+
+    def node(kind: Kind, label: object, *children: Expr) -> Expr:
+        return Expr(kind, label, children, owner, line=reader.line_num)
+
+    def row(cells: dict[str, str]) -> Expr:
+        items = (
+            node("item", None, node("literal", key), node("literal", cell))
+            for key, cell in cells.items()
+            if key
+        )
+        return node("object", None, *items)
+
+    try:
+        return Expr("tuple", None, tuple(map(row, reader)), owner, line=1)
+    except csv.Error:
+        return Expr("invalid", owner.file.content, (), owner)
