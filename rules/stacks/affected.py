@@ -47,5 +47,7 @@ def affected_in(
 
 
 def _declared_inputs(spec: StackSpec, changed: list[str]) -> list[str]:
+    if not spec.var_files and not spec.watch:
+        return []
     var_files = {inside(spec.path, path) for path in spec.var_files}
-    return [path for path in changed if path in var_files or (spec.watch and matches(path, spec.watch))]
+    return [path for path in changed if path in var_files or matches(path, spec.watch)]

@@ -81,13 +81,18 @@ def _suits_packed_path(spec: StackSpec, plan: Plan) -> bool:
 def _place(fit: Fit, plan: Plan, layout: Layout) -> Placement:
     files, undecided = fit.var_files
     by_file = [name for path in files if (name := layout.name_with(fit.folder, path)) != fit.folder]
-    is_label = plan.stack and ("@" in plan.stack or _packed_path(plan) not in (".", fit.folder))
-    name = fit.spec.name or (plan.stack if is_label else None) or [fit.folder, *by_file][-1]
+    name = fit.spec.name or _packed_label(plan, fit.folder) or [fit.folder, *by_file][-1]
     if not undecided:
         return Placement(name, fit.folder, files)
     doubt = _doubt(plan, list(undecided), say(", so no line in them is pointed at."))
     advice = say("Give the stack's `var_files` under `stacks` in the config file.")
     return Placement(name, fit.folder, files, [join(doubt, advice)])
+
+
+def _packed_label(plan: Plan, folder: str) -> str | None:
+    """The name that the plan was packed under, if that says more than its folder."""
+    is_label = "@" in (plan.stack or "") or _packed_path(plan) not in (".", folder)
+    return plan.stack.removeprefix(".@") if plan.stack and is_label else None
 
 
 def _undecided(plan: Plan, fits: list[Fit]) -> Placement:

@@ -44,7 +44,7 @@ class Survey(Struct, frozen=True):
 def survey(base: Tree, head: Tree, options: Options, known: Known = ()) -> Survey:
     known = list(known)
     changed = [path for path in changed_paths(base, head) if not matches(path, options.ignore_paths)]
-    before, after = (Usage(Roots(Source(tree, options.limits))) for tree in (base, head))
+    before, after = (Usage(Roots(Source(tree, options.limits)), changed) for tree in (base, head))
     stacks = _stacks_in_reach(before, after, changed, options, known)
     uses = _changed_inputs(before, after, {spec.path for spec in stacks}, changed)
     if options.stacks:
@@ -99,7 +99,7 @@ def _may_be_shared(path: str, stacks: set[str], before: Usage, after: Usage) -> 
         return folder_of(path) != owner or may_be_run_by_a_unit or may_be_a_library
     if is_terraform_file(path):
         return roots.layout.has_units_below(owner)
-    return owner == "." or not side.inputs(owner, [path])
+    return owner == "." or path not in side.inputs(owner)
 
 
 def _changed_inputs(
@@ -107,14 +107,14 @@ def _changed_inputs(
 ) -> dict[str, list[str]]:
     """A file that was deleted is one that the base read."""
     after.roots.fetch_modules(folders)
-    uses = {folder: after.inputs(folder, changed) for folder in folders}
-    gone = [
+    uses = {folder: after.inputs(folder) for folder in folders}
+    gone = {
         path for path in changed if not after.roots.source.exists(path) and not path.endswith(MODULE_SUFFIXES)
-    ]
+    }
     if gone:
         unaffected = {folder for folder in folders & before.roots.layout.folders if not uses[folder]}
         before.roots.fetch_modules(unaffected)
-        uses |= {folder: before.inputs(folder, gone) for folder in unaffected}
+        uses |= {folder: [path for path in before.inputs(folder) if path in gone] for folder in unaffected}
     return uses
 
 

@@ -2,6 +2,7 @@
 
 import posixpath
 import re
+from collections import defaultdict
 
 from rules.source.modules import LOCK_FILE, MODULE_SUFFIXES, folder_of
 from rules.stacks.layout import UNIT_FILE, VAR_SUFFIXES, ancestors, is_automatic
@@ -28,42 +29,49 @@ def is_unlikely_input(path: str) -> bool:
 
 
 class Usage:
-    """What the stacks of one tree read, apart from the files that they pass with `-var-file`."""
+    """Which of some changed files the stacks of one tree read, apart from those passed with `-var-file`."""
 
-    def __init__(self, roots: Roots) -> None:
+    def __init__(self, roots: Roots, changed: list[str]) -> None:
         self.roots = roots
+        self._changed = set(changed)
+        self._others = {path for path in changed if not is_terraform_file(path)}
+        self._by_folder = defaultdict[str, list[str]](list)
+        self._data_by_owner = defaultdict[str | None, list[str]](list)
+        for path in changed:
+            self._by_folder[folder_of(path)].append(path)
+            if path in self._others and not is_unlikely_input(path):
+                self._data_by_owner[roots.layout.owner(path)].append(path)
         self._files: dict[tuple[str, str], set[str]] = {}
 
-    def inputs(self, folder: str, paths: list[str]) -> list[str]:
-        """Those of `paths` that the stack in `folder` reads."""
+    def inputs(self, folder: str) -> list[str]:
         modules = self.roots.modules(folder)
-        return [path for path in paths if self._reads(folder, modules, path)]
-
-    def _reads(self, folder: str, modules: set[str], path: str) -> bool:
-        home = folder_of(path)
-        if path.endswith(MODULE_SUFFIXES):
-            return home in modules
-        name = posixpath.basename(path)
-        is_setting = name in (LOCK_FILE, UNIT_FILE, "backend.hcl") or name.endswith(".tfbackend")
-        if home == folder and (is_setting or is_automatic(path)):
-            return True
-        unit = self.roots.unit(folder)
-        if unit and (path in unit.files or (path.endswith(VAR_SUFFIXES) and home in ancestors(folder))):
-            return True
-        if is_terraform_file(path):
-            return False
+        found = {
+            path for module in modules for path in self._by_folder[module] if path.endswith(MODULE_SUFFIXES)
+        }
+        found.update(filter(_is_setting, self._by_folder[folder]))
+        if unit := self.roots.unit(folder):
+            found |= unit.files & self._changed
+            above = (path for each in ancestors(folder) for path in self._by_folder[each])
+            found.update(path for path in above if path.endswith(VAR_SUFFIXES))
         root = self.roots.module_folder(folder) or folder
-        return any(path in self.files(module, root) for module in modules) or self._is_named(modules, path)
+        for module in modules if self._others else ():
+            found |= self.files(module, root)
+            found.update(path for path in self._data_by_owner[module] if self._is_named(path, modules))
+        return sorted(found)
 
     def files(self, module: str, root: str) -> set[str]:
+        """The changed files that a module reads with `file()` and the like."""
         if (module, root) not in self._files:
-            self._files[module, root] = files_used(self.roots.source, module, root)
+            self._files[module, root] = files_used(self.roots.source, module, root) & self._others
         return self._files[module, root]
 
-    def _is_named(self, modules: set[str], path: str) -> bool:
+    def _is_named(self, path: str, modules: set[str]) -> bool:
         """The path in `file(var.script)` is written somewhere else in the stack."""
-        if is_unlikely_input(path) or self.roots.layout.owner(path) not in modules:
-            return False
         source, name = self.roots.source, posixpath.basename(path).encode(errors="replace") + b'"'
         files = (each for module in modules for each in source.files_in(module) if is_terraform_file(each))
         return any(name in source.content(each) for each in files)
+
+
+def _is_setting(path: str) -> bool:
+    name = posixpath.basename(path)
+    return name in (LOCK_FILE, UNIT_FILE, "backend.hcl") or name.endswith(".tfbackend") or is_automatic(path)
