@@ -26,7 +26,7 @@ class GitTree:
     """The merge base of `revision` and HEAD. Paths are relative to `checkout`, which may be a subfolder."""
 
     def __init__(self, checkout: Path, revision: str, limits: Limits | None = None) -> None:
-        self._checkout = checkout
+        self._checkout = checkout.resolve()
         self._limits = limits or Limits()
         self._tip = self._resolve(revision)
         self.commit = self._merge_base(revision)
