@@ -8,7 +8,8 @@ from rules.findings import Analysis, Problem, Stack
 from rules.knowledge import document
 from rules.manifests import deployers, removals
 from rules.manifests.crossplane.kinds import kind_of
-from rules.manifests.crossplane.refusals import ManagedEdit, retargeted
+from rules.manifests.crossplane.refusals import ManagedEdit
+from rules.manifests.crossplane.warnings import retargeted
 from rules.manifests.files import Files
 from rules.manifests.inventory import Inventory
 from rules.manifests.kubernetes.refusals import refusal as kubernetes_refusal

@@ -2,6 +2,7 @@
 
 import posixpath
 from collections.abc import Iterable
+from functools import cached_property
 from typing import NamedTuple
 
 from msgspec import Struct
@@ -14,7 +15,7 @@ from rules.text import Text
 EXTERNAL_NAME = "crossplane.io/external-name"
 
 
-class Manifest(Struct, frozen=True, eq=False, kw_only=True):
+class Manifest(Struct, frozen=True, eq=False, kw_only=True, dict=True):
     source: Node  # as it is written
     node: Node  # as it is applied: with a kustomization's patches, namespace and prefix
     root: str | None = None  # the folder of the kustomization that deploys it
@@ -22,23 +23,23 @@ class Manifest(Struct, frozen=True, eq=False, kw_only=True):
     fragment: bool = False  # a patch whose target is not in the repository
     deleted_by: Node | None = None  # a patch's `$patch: delete`
 
-    @property
+    @cached_property
     def group(self) -> str:
         return self.node.string("apiVersion").rpartition("/")[0]
 
-    @property
+    @cached_property
     def kind(self) -> str:
         return self.node.string("kind")
 
-    @property
+    @cached_property
     def type(self) -> str:
         return f"{self.kind}.{self.group}" if self.group else self.kind
 
-    @property
+    @cached_property
     def name(self) -> str:
         return _name(self.node)
 
-    @property
+    @cached_property
     def namespace(self) -> str:
         """Empty where none is stated, or the kind has none."""
         if self.is_built_in:
@@ -47,25 +48,25 @@ class Manifest(Struct, frozen=True, eq=False, kw_only=True):
             cluster_scoped = self.group.endswith(".upbound.io") and not self.group.endswith(".m.upbound.io")
         return "" if cluster_scoped else self.node.string("metadata", "namespace")
 
-    @property
+    @cached_property
     def address(self) -> str:
         stated = self.source.string("metadata", "namespace"), _name(self.source)
         return "/".join([self.type, *filter(None, stated)])
 
-    @property
+    @cached_property
     def path(self) -> str:
         return self.source.path
 
-    @property
+    @cached_property
     def folder(self) -> str:
         """Where it is deployed from."""
         return self.root or posixpath.dirname(self.path) or "."
 
-    @property
+    @cached_property
     def is_built_in(self) -> bool:
         return self.group in document("kubernetes")["groups"]
 
-    @property
+    @cached_property
     def is_managed(self) -> bool:
         """Whether it is a Crossplane managed resource, of any provider."""
         return "forProvider" in self.node.mapping("spec") or "initProvider" in self.node.mapping("spec")

@@ -1,5 +1,6 @@
 """Matches the objects at base with those at head, by identity."""
 
+from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from typing import NamedTuple
@@ -9,7 +10,9 @@ from rules.manifests.model import EXTERNAL_NAME, Manifest, Pair
 from rules.manifests.places import in_other_environments, nearness
 from rules.source.yaml_nodes import plain
 
-_MOST_PAIRS = 250_000  # past this many candidates of one kind, only those in one file are taken for renames
+_MOST_CANDIDATES = 40  # for one object, so that moving or renaming thousands takes linear time
+
+_Test = Callable[[Manifest, Manifest], bool]
 
 
 class Pairing(NamedTuple):
@@ -28,27 +31,44 @@ def pair(before: list[Manifest], after: list[Manifest], lasting_folders: set[str
     kept = [Pair(old, in_place[place]) for old in before if (place := _place(old)) in in_place]
     gone, came = _unpaired(before, after, kept)
 
-    namesakes = _grouped(after, lambda new: (new.type, new.name))
-    written = _grouped(came, lambda new: (new.path, new.address))
-    arrived = set(came)
-    for old in gone:
-        candidates = [
-            new
-            for new in namesakes.get((old.type, old.name), [])
-            if (new in arrived or new.folder == old.folder) and _may_be_one(old, new) and together(old, new)
-        ]
-        # A kustomization that is added or dropped may state the prefix that was given some other way.
-        candidates += [
-            new for new in written.get((old.path, old.address), []) if bool(new.root) != bool(old.root)
-        ]
-        if candidates:
-            kept.append(Pair(old, _likeliest(old, candidates)))
-
+    kept += _moves(gone, came, after, together)
     gone, came = _unpaired(gone, came, kept)
     fragments = [each for each in (*gone, *came) if each.fragment]
     gone, came = ([each for each in side if not each.fragment] for side in (gone, came))
     renamed = list(_renames(gone, came, together))
     return Pairing(kept, renamed, *_unpaired(gone, came, renamed), fragments)
+
+
+def _moves(
+    gone: list[Manifest], came: list[Manifest], after: list[Manifest], together: _Test
+) -> Iterator[Pair]:
+    """An object may also give way to a copy in its own folder, or to one that several folders now share."""
+    arrivals = _grouped(came, lambda new: (new.type, new.name))
+    neighbours = _grouped(after, lambda new: (new.type, new.name, new.folder))
+    written = _grouped(came, lambda new: (new.path, new.address))
+    for identity, olds in _grouped(gone, lambda old: (old.type, old.name)).items():
+        for old, near in _with_candidates(olds, arrivals.get(identity, [])):
+            namesakes = (*near, *neighbours.get((old.type, old.name, old.folder), []))
+            candidates = [new for new in namesakes if _may_be_one(old, new) and together(old, new)]
+            # A kustomization that is added or dropped may state the prefix that was given some other way.
+            candidates += [
+                new for new in written.get((old.path, old.address), []) if bool(new.root) != bool(old.root)
+            ]
+            if candidates:
+                yield Pair(old, _likeliest(old, candidates))
+
+
+def _with_candidates(olds: list[Manifest], news: list[Manifest]) -> Iterator[tuple[Manifest, list[Manifest]]]:
+    """Of too many, those at about the same place when paths are sorted by their endings."""
+
+    def ending(manifest: Manifest) -> tuple[list[str], str, int]:
+        return (manifest.root or manifest.path).split("/")[::-1], manifest.namespace, manifest.source.line
+
+    news = sorted(news, key=ending)
+    for old in olds:
+        first = bisect_left(news, ending(old), key=ending) - _MOST_CANDIDATES // 2
+        first = max(0, min(first, len(news) - _MOST_CANDIDATES))
+        yield old, news[first : first + _MOST_CANDIDATES]
 
 
 def _place(manifest: Manifest) -> Hashable:
@@ -81,19 +101,16 @@ def _grouped(
     return groups
 
 
-def _renames(
-    gone: list[Manifest], came: list[Manifest], together: Callable[[Manifest, Manifest], bool]
-) -> Iterator[Pair]:
+def _renames(gone: list[Manifest], came: list[Manifest], together: _Test) -> Iterator[Pair]:
     """Each new object stands for the likeliest old one of its kind that it resembles."""
     arrivals = _grouped(came, _any_scope)
     for kind, olds in _grouped(gone, _any_scope).items():
         news = arrivals.get(kind, [])
         settings = {manifest: _settings(manifest) for manifest in (*olds, *news)}
-        by_file = _grouped(news, lambda new: new.path) if len(olds) * len(news) > _MOST_PAIRS else None
         scored = [
             (score, Pair(old, new))
-            for old in olds
-            for new in (news if by_file is None else by_file.get(old.path, [])[:100])
+            for old, near in _with_candidates(olds, news)
+            for new in near
             if (score := _resemblance(old, new, settings)) and together(old, new)
         ]
         taken: set[Manifest] = set()

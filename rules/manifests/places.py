@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from itertools import accumulate, pairwise
 
 from rules.manifests.files import shared_depth
@@ -24,6 +25,7 @@ _ENVIRONMENTS = {
 _ONE_FOLDER_EACH = {"accounts", "clusters", "env", "environments", "envs", "overlays", "regions", "stages"}
 
 
+@lru_cache(maxsize=4096)
 def environments(path: str) -> set[str]:
     words = re.findall(r"[a-z]+", re.sub(r"(pre|non)[-_]", r"\1", path.lower()))
     return {_ENVIRONMENTS[word] for word in words if word in _ENVIRONMENTS}
@@ -52,6 +54,7 @@ def in_other_environments(one: Manifest, other: Manifest, lasting_folders: set[s
     )
 
 
+@lru_cache(maxsize=4096)
 def _deployments(folder: str) -> dict[str, str]:
     """`clusters` -> `clusters/east`, for a folder in `clusters/east`."""
     steps = folder.split("/")

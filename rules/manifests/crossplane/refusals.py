@@ -3,18 +3,18 @@
 from collections.abc import Callable, Iterator
 from functools import cached_property
 
-from rules.manifests.crossplane import packages, policies, wording
+from rules.manifests.crossplane import packages, policies, warnings, wording
 from rules.manifests.crossplane.edits import Edit, Walk
 from rules.manifests.crossplane.kinds import Kind
 from rules.manifests.crossplane.packages import Running
 from rules.manifests.crossplane.verdicts import Verdict, is_reference, same_target, takes_effect
 from rules.manifests.leaves import Value, leaves
 from rules.manifests.masking import Masking
-from rules.manifests.model import EXTERNAL_NAME, Change, Manifest, Pair, Refusal
+from rules.manifests.model import Change, Manifest, Pair, Refusal
 from rules.options import Options
 from rules.source.yaml_nodes import plain
 from rules.spelling import equivalence, ignores_case
-from rules.text import Text, listing, say
+from rules.text import Text, say
 
 
 class ManagedEdit:
@@ -51,15 +51,13 @@ class ManagedEdit:
             if verdict.refusing(possible):
                 self._add(verdict)
             elif edit.place.names == ("region",):
-                self.warnings.append(wording.other_region(self.address))
+                self.warnings.append(say(warnings.OTHER_REGION, self.address))
             elif all(verdict.under(release) == "unknown" for release in possible):
                 unknown.append(edit.place.member)
         if unknown:
-            self.warnings.append(wording.unknown_fields(self.address, unknown))
+            self.warnings.append(warnings.unknown_fields(self.address, unknown))
         if self.refused and policies.is_paused(self.pair.after):
-            self.warnings.append(
-                wording.paused(self.address, listing([v.edit.place.member for v in self.refused]))
-            )
+            self.warnings.append(warnings.paused(self.address, [v.edit.place.member for v in self.refused]))
             self.refused = []
 
     def _is_in_refused_block(self, edit: Edit) -> bool:
@@ -70,10 +68,12 @@ class ManagedEdit:
         edit = verdict.edit
         if edit.via == "reference" and not takes_effect(edit):
             kept = is_reference(edit.before) and is_reference(edit.after)
-            warning = wording.reference_kept if kept else wording.reference_unknown
-            self.warnings.append(warning(self.address, edit.place.member))
+            warning = warnings.REFERENCE_KEPT if kept else warnings.REFERENCE_UNKNOWN
+            self.warnings.append(say(warning, self.address, edit.place.member))
         elif self._is_filled_back(edit):
-            self.warnings.append(wording.filled_back(self.address, f"spec.forProvider.{edit.place.names[0]}"))
+            self.warnings.append(
+                say(warnings.FILLED_BACK, self.address, f"spec.forProvider.{edit.place.names[0]}")
+            )
         else:
             self.refused.append(verdict)
 
@@ -138,20 +138,4 @@ class ManagedEdit:
         one_way = verdict.answer(verdict.refusing(self.running.releases)[-1]).one_way
         return (
             "one-way-change" if one_way in ("shrunk", "grown", "enabled", "disabled") else "immutable-change"
-        )
-
-
-def retargeted(pair: Pair) -> Iterator[Text]:
-    """The edits that point a managed resource, of any provider, at another external object."""
-    old, new = (each.annotation(EXTERNAL_NAME) for each in pair)
-    if old and new and old != new:
-        yield wording.other_external_name(pair.after.address)
-    elif new and not old and new != pair.before.name:
-        yield wording.first_external_name(pair.after.address)
-    old, new = (each.node.string("spec", "providerConfigRef", "name") or "default" for each in pair)
-    if old != new:
-        yield say(
-            "{} moves to another provider config. If that is another account or project, the controller"
-            " creates a new object there and leaves the old one behind.",
-            pair.after.address,
         )

@@ -1,4 +1,4 @@
-"""The sentences about managed resources."""
+"""The words of a managed resource's refusal."""
 
 import json
 from collections.abc import Iterator, Sequence
@@ -22,7 +22,7 @@ def explanation(kind: Kind, running: Running, refused: list[Verdict]) -> Iterato
         say("and Crossplane never replaces one."),
     )
     yield from dict.fromkeys(filter(any, (_doubt(each, running) for each in refused)))
-    if len(refusing) < len(running.releases):
+    if running.stated_in is None or len(refusing) < len(running.releases):
         yield say(
             "To say which release runs, add its Provider manifest or set {} in `.github/whyreplace.yml`.",
             f"crossplane.providers.{kind.provider}",
@@ -137,62 +137,3 @@ def _first_allowing(kind: Kind, running: Running, refused: list[Verdict]) -> Rel
     last = max(each.version for verdict in refused for each in verdict.refusing([*known, *running.releases]))
     later = (each for each in known if each.version > last)
     return next((each for each in later if all(v.under(each) == "allows" for v in refused)), None)
-
-
-def unknown_fields(address: str, members: list[str]) -> Text:
-    return join(say("Not checked in {}:", address), listing(members), say("(the catalog has no answer)."))
-
-
-def paused(address: str, members: Text) -> Text:
-    return join(say("{} is paused. Once it is not, its edit to", address), members, say("will be refused."))
-
-
-def other_region(address: str) -> Text:
-    return say(
-        "{} is given another region. It does not move: the controller may create a new object there and leave"
-        " the old one behind.",
-        address,
-    )
-
-
-def reference_kept(address: str, member: str) -> Text:
-    return say(
-        "In {}, the edit to {} probably does nothing: a resolved reference keeps its value unless"
-        " `policy.resolve` is `Always`. If it is resolved again, the new value is refused.",
-        address,
-        member,
-    )
-
-
-def reference_unknown(address: str, member: str) -> Text:
-    return say(
-        "In {}, {} must give the value that the object already has, or the edit is refused. Only the cluster"
-        " knows what a reference resolves to.",
-        address,
-        member,
-    )
-
-
-def filled_back(address: str, member: str) -> Text:
-    return say(
-        "In {}, removing {} probably does nothing: it cannot be changed in place, and late initialisation"
-        " fills it in again from the live object.",
-        address,
-        member,
-    )
-
-
-def other_external_name(address: str) -> Text:
-    return say(
-        "{} is given another `crossplane.io/external-name`. That renames nothing: the controller adopts or"
-        " creates another object, and leaves the old one behind.",
-        address,
-    )
-
-
-def first_external_name(address: str) -> Text:
-    return say(
-        "{} is given a `crossplane.io/external-name`. Unless that is the name or ID that it has now, the"
-        " controller adopts or creates another object, and leaves the old one behind.",
-        address,
-    )
