@@ -18,6 +18,7 @@ from bot.github.app import App
 from bot.server import chores, dispatch, health, webhook
 from bot.server.queue import Queue
 from bot.server.replica import Replica, only_replica
+from bot.server.session import open_session
 from bot.server.setup import SetupPage
 from bot.server.workers import Workers
 from bot.services import Services
@@ -63,7 +64,7 @@ class Server:
 
     async def start(self) -> None:
         settings = self._settings
-        self._session = await self._stack.enter_async_context(aiohttp.ClientSession(trust_env=True))
+        self._session = await self._stack.enter_async_context(open_session(settings.github_api_url))
         await self._join_database()
         setup = SetupPage(settings, self._session, self._start_working)
         # Listening ends after the drain, so deliveries are stored up to the last moment.

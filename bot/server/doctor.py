@@ -16,6 +16,7 @@ from bot.github.errors import GitHubError, NotFound, Unauthorized
 from bot.github.manifest import app_manifest
 from bot.github.models import AppDetails, Delivery, HookConfig, Installation
 from bot.server.queue import Queue
+from bot.server.session import open_session
 from bot.settings import Settings, SettingsError
 from bot.store.database import Database, describe, now
 from bot.store.migrate import schema_age
@@ -47,7 +48,7 @@ async def examine(settings: Settings) -> AsyncIterator[Diagnosis]:
     if settings.credentials:
         for diagnosis in _credentials_file(settings):
             yield diagnosis
-        async with aiohttp.ClientSession(trust_env=True) as session:
+        async with open_session(settings.github_api_url) as session:
             async for diagnosis in _github(settings, settings.credentials, session):
                 yield diagnosis
     else:

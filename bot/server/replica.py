@@ -11,8 +11,6 @@ from contextlib import contextmanager, suppress
 from datetime import timedelta
 from pathlib import Path
 
-from sqlalchemy.exc import SQLAlchemyError
-
 from bot.credentials import make_private_folder
 from bot.server.metrics import TAKEOVERS
 from bot.server.queue import Queue
@@ -71,8 +69,8 @@ class Replica:
                 if last_beat - connected_since > silence.total_seconds():
                     await self._database.run(replicas.expire, silence)
                 await self._take_over()
-            except SQLAlchemyError as error:
-                log.error("The database does not answer: %s", describe(error))
+            except Exception as error:  # if this loop ended, the others would run our jobs a second time
+                log.error("The heartbeat failed: %s", describe(error))
                 connected_since = time.monotonic()
             await asyncio.sleep(self._seconds)
 

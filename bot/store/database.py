@@ -47,7 +47,7 @@ def insert(connection: sa.Connection, table: sa.Table) -> sqlite.Insert | postgr
     return sqlite.insert(table) if connection.dialect.name == "sqlite" else postgresql.insert(table)
 
 
-def describe(error: sa.exc.SQLAlchemyError) -> str:
+def describe(error: Exception) -> str:
     """The driver's own first line, without the statement."""
     return str(getattr(error, "orig", None) or error).partition("\n")[0]
 

@@ -13,8 +13,9 @@ async def github():
 
 
 @pytest.fixture
-def environ(github, tmp_path):
+def environ(github, tmp_path, monkeypatch):
     """Settings, for a test to add to."""
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
     own = {"DATA_DIR": str(tmp_path / "data"), "PORT": "0", "WRITE_SECONDS": "0"}
     return github.environment() | {f"WHYREPLACE_{name}": value for name, value in own.items()}
 
