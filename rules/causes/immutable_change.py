@@ -15,7 +15,7 @@ from rules.causes.upgrade import pin, upgraded
 from rules.differences import is_known
 from rules.fixes.remedy import Remedy
 from rules.fixes.restore import ignore, restore
-from rules.knowledge.traits import field_of, has_trait
+from rules.knowledge.traits import better_argument, field_of, has_trait
 from rules.plan.model import UNKNOWN
 from rules.source.syntax import Block
 from rules.text import Text, say
@@ -40,6 +40,8 @@ def diagnose(clue: Clue) -> Diagnosis:
         found.options = tuple(
             filter(None, [restore(clue, say("If the stored value is the right one, write it back."))])
         )
+    if better := better_argument(clue.change.type, clue.path):
+        found.options += (Remedy(say("Use {} in place of {}: it is updated in place.", better, clue.name)),)
     if has_trait("at-creation", clue.change.type, clue.path):
         summary = say(
             "If the new value is only meant for a future object, add {} to `ignore_changes`.", clue.name
@@ -64,6 +66,10 @@ def _sources(clue: Clue) -> list[Text]:
     updated = (change for _, change in clue.reads if change and change.action == "update")
     if clue.after is UNKNOWN and (change := next(updated, None)):
         return [say("It comes from {}, whose update makes it unknown until apply.", change.address)]
+    if clue.after is None and clue.before and len(clue.path) == 1:
+        heirs = (name for name, value in clue.change.after.items() if value == clue.before)
+        if heir := next((name for name in heirs if not clue.change.before.get(name)), None):
+            return [say("Its value moves to {}, but the provider does not carry the object over.", heir)]
     if clue.blame.introduced or not clue.inquiry.base:
         return []
     if gap := next((node for node in clue.history if node.gap), None):

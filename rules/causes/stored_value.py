@@ -79,4 +79,4 @@ def _holds_more(stored: Value, planned: Value) -> bool:
         )
     if isinstance(stored, str) and isinstance(planned, str) and planned[-1:].isdigit():
         return f"{stored}.".startswith(f"{planned}.")  # a version with its patch level filled in
-    return stored == planned or planned in (None, [], {})
+    return stored == planned or planned in (None, [], {}, "latest")

@@ -12,6 +12,7 @@ from rules.fixes.remedy import Ignore, Intent, Remedy, Wrap, edits_of
 from rules.fixes.trial import Trial
 from rules.plan.model import Value
 from rules.secrets import has_secret
+from rules.secrets.known import parsed
 from rules.source.syntax import NOT_CONSTANT, Attribute, Block, Expr, constant, dotted
 from rules.text import Text, join, say
 from rules.trace.clue import Clue
@@ -122,6 +123,9 @@ def _in_a_literal(value: Traced, before: Value, after: Value) -> Iterator[Candid
         yield Candidate(tuple(hcl_text.rewrite(whole, before)), whole)
     if not (isinstance(before, str) and isinstance(after, str)):
         return
+    encoded = whole.children if whole and (whole.kind, whole.label) == ("call", "jsonencode") else ()
+    if encoded and constant(encoded[0]) is not NOT_CONSTANT and (document := parsed(before)):
+        yield Candidate(tuple(hcl_text.rewrite(encoded[0], document)), encoded[0])
     for node in history(value, controls=False, upstream=False):
         if (
             node.expr
@@ -130,7 +134,7 @@ def _in_a_literal(value: Traced, before: Value, after: Value) -> Iterator[Candid
             and node.expr is not whole
         ):
             head, found, tail = after.partition(node.data) if node.data else ("", "", "")
-            fits = before.startswith(head) and before.endswith(tail) and len(head + tail) <= len(before)
+            fits = before.startswith(head) and before.endswith(tail) and len(head + tail) < len(before)
             if found and fits:
                 piece = before[len(head) : len(before) - len(tail)]
                 yield Candidate(tuple(hcl_text.rewrite(node.expr, piece)), node.expr)
@@ -138,6 +142,8 @@ def _in_a_literal(value: Traced, before: Value, after: Value) -> Iterator[Candid
 
 def _around(expr: Expr, clue: Clue) -> Iterator[Candidate]:
     before, after = clue.before, clue.after
+    if isinstance(before, str) and (parsed(before) or "\n" in before.strip()):
+        return  # patching or freezing a document would trip up whoever edits it next
     remark = say("It changes no other value.")
     if isinstance(before, str) and isinstance(after, str) and not may_be_null(clue):
         for old, new in _needles(before, after):

@@ -25,3 +25,8 @@ def has_trait(trait: str, type: str, path: ValuePath) -> bool:
 @cache
 def names(kind: str) -> tuple[str, ...]:
     return tuple(document("attributes")[kind])
+
+
+def better_argument(type: str, path: ValuePath) -> str | None:
+    instead: dict[str, str] = document("attributes")["instead"]
+    return instead.get(f"{type} {field_of(path)}")

@@ -8,7 +8,7 @@ from rules.findings import Location, Side
 from rules.plan.model import Value
 from rules.source.changes import Edits
 from rules.source.modules import Source
-from rules.source.syntax import Attribute, Block, Expr
+from rules.source.syntax import Attribute, Block, Expr, walk
 from rules.trace.scope import Instance, Scope
 from rules.trace.values import Traced, as_text, fingerprint, history, is_pure, plain
 
@@ -104,11 +104,8 @@ class Comparison:
         """The edit that made `old`, a key that base declared, drop out of the collection `new`."""
         erased = [expr for expr in _expressions(old) if self.erased.is_edited(expr)]
         literals = [expr for expr in erased if expr.kind == "literal"]
-        others = [expr for expr in erased if expr.kind not in _CONTAINERS]
-        for expr in literals or others:
-            other = self.erased.counterpart(expr)
-            is_key = expr.kind == "literal" and expr.label == old.data
-            return location_of(other) if other and not is_key else location_of(expr, "base")
+        if edited := literals or [expr for expr in erased if expr.kind not in _CONTAINERS]:
+            return self._line(edited[0], "base")
         written = (expr for expr in _expressions(new) if self.written.is_edited(expr))
         return location_of(next(written, None))
 
@@ -137,5 +134,12 @@ class Comparison:
         return [(expr, side) for _, expr, side in sorted(ranked, key=lambda each: each[0])]
 
     def _line(self, expr: Expr, side: Side) -> Location | None:
-        other = self.erased.counterpart(expr) if side == "base" else None
-        return location_of(other) if other else location_of(expr, side)
+        """A line at base only where it is really gone."""
+        if side == "head":
+            return location_of(expr)
+        around = (
+            each for each in walk(expr.owner.value) if each.start <= expr.start and expr.end <= each.end
+        )
+        on_its_line = [each for each in around if expr.end and "\n" not in each.text]
+        others = (self.erased.counterpart(each) for each in (expr, *reversed(on_its_line)))
+        return location_of(next(filter(None, others), None)) or location_of(expr, "base")
