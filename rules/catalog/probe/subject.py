@@ -14,8 +14,8 @@ from rules.catalog.probe.schema import Path
 # A type that is still unanswered past either of these keeps its remaining fields unknown.
 MOST_CALLS = 6000
 MOST_CRASHES = 20
-# Every plan of a vast type takes about a second, so it is probed less deeply.
-VAST_FIELDS, VAST_DEPTH = 3000, 3
+# Every plan of a vast type takes about a second, so it is probed less.
+VAST_FIELDS, VAST_DEPTH, VAST_CALLS = 3000, 3, 40
 MENDING_ROUNDS = 4
 BATCH = 150
 CRASHED = "crashed"
@@ -31,7 +31,7 @@ class Subject:
         self.samples = {path: guess(path, node) for path, node in self.nodes.items() if not node.nesting}
         self.context: Choices = {}  # set in every configuration, because the type cannot be planned without
         self.legacy = False
-        self._calls = self._crashes = 0
+        self._calls_left, self._crashes = VAST_CALLS if vast else MOST_CALLS, 0
         self._tried: dict[Path, list[list[Any]]] = {}
         self._left_null: set[Path] = {()}  # computed fields for which a made-up value was refused
         self._creations: dict[str, Planned] = {}
@@ -86,8 +86,8 @@ class Subject:
         return build(self.schema, {**self.context, **choices}, self.samples)
 
     def _plan(self, prior: Any, proposed: Any, config: Any) -> Planned:
-        self._calls += 1
-        if self._calls > MOST_CALLS or self._crashes >= MOST_CRASHES:
+        self._calls_left -= 1
+        if self._calls_left < 0 or self._crashes >= MOST_CRASHES:
             return Planned(None, complaints=(Complaint((), "given up"),))
         try:
             return self._plugin.plan(self._type, prior, proposed, config)
