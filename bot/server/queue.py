@@ -101,7 +101,7 @@ class Queue:
 
     async def put_once(self, task: Task, occasion: str) -> None:
         """Run the task, unless any replica has ever done so for this occasion."""
-        await self._database.call(partial(self._add, task, occasion, 0))
+        await self._database.call_first(partial(self._add, task, occasion, 0))
         self._wake(task)
 
     async def backlog(self) -> Backlog:

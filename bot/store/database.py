@@ -59,6 +59,7 @@ class Database:
         self.engine = _sqlite(self.url) if self.file else _postgresql(self.url)
         # SQLite has one writer. A line of waiting transactions is fairer and faster than its busy loop.
         self._threads = ThreadPoolExecutor(1 if self.file else CONNECTIONS, "database")
+        self._turns = asyncio.Semaphore(1 if self.file else CONNECTIONS // 2)
 
     async def run(
         self, work: Callable[Concatenate[sa.Connection, P], T], *args: P.args, **kwargs: P.kwargs
@@ -68,6 +69,11 @@ class Database:
 
     async def call(self, work: Callable[[], T]) -> T:
         """For a library that opens its own transactions on `engine`."""
+        async with self._turns:
+            return await self.call_first(work)
+
+    async def call_first(self, work: Callable[[], T]) -> T:
+        """Ahead of the jobs' transactions, for a webhook that GitHub is waiting on."""
         return await asyncio.get_running_loop().run_in_executor(self._threads, work)
 
     def run_sync(

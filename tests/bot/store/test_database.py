@@ -1,4 +1,5 @@
 import asyncio
+import threading
 from contextlib import closing
 from datetime import UTC, datetime, timedelta, timezone
 
@@ -26,6 +27,21 @@ async def test_a_transaction_that_fails_leaves_nothing(database):
     with pytest.raises(RuntimeError):
         await database.run(write_and_fail)
     assert await database.run(shared.read, "name") is None
+
+
+async def test_a_call_that_goes_first_overtakes_those_that_wait(database):
+    order, released = [], threading.Event()
+
+    def ordinary():
+        released.wait()
+        order.append("ordinary")
+
+    calls = [database.call(ordinary) for _ in range(50)]
+    everything = asyncio.gather(*calls, database.call_first(lambda: order.append("first")))
+    await asyncio.sleep(0)
+    released.set()
+    await everything
+    assert order.index("first") < 25
 
 
 async def test_everyone_gets_the_same_digest_key(database):
