@@ -23,7 +23,7 @@ jobs:
           without_secrets() { yq 'select(.kind != "Secret")'; }
           for side in base head; do
             mkdir -p "rendered/$side"
-            touch "rendered/$side/rendered.txt" # an empty folder would not be uploaded
+            echo "$side" >"rendered/$side/rendered.txt" # an empty folder would not be uploaded
             if [ -d "$side/charts/site" ]; then
               helm template site "$side/charts/site" | without_secrets >"rendered/$side/site.yaml"
             fi

@@ -28,7 +28,7 @@ def secret_constants(document: Document) -> Iterator[Any]:
     root = root_module(document)
     given = {name: variable.value for name, variable in (document.variables or {}).items()}
     yield from _module_secrets(root, given)
-    for provider in (document.configuration and document.configuration.provider_config or {}).values():
+    for provider in ((document.configuration and document.configuration.provider_config) or {}).values():
         for name, expression in _members(provider, "expressions").items():
             yield from _if_named(name, expression.get("constant_value"))
 

@@ -71,7 +71,7 @@ class Unpacker:
         elif head.startswith(b"tfplan") and b"\0" in head:
             yield File(origin, fault="0.11")
         elif head.startswith(_ENCRYPTED):
-            yield File(origin, fault="encrypted")
+            yield File(origin, fault="ciphertext")
         else:
             yield self._text(head, stream, origin, size)
 

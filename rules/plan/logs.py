@@ -6,7 +6,8 @@ from collections import defaultdict
 _ESCAPE = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
 _PREFIX = re.compile(
     r"""(?:[^\t\n]{1,200}\t[^\t\n]{1,200}\t(?=\ufeff?\d{4}-))?            # gh run view --log: job and step
-        (?:\ufeff?\[?\d{4}-\d\d-\d\d[T ]\d\d:\d\d:\d\d[\d.,]*(?:Z|[+-]\d\d:?\d\d)?\]?(?:[ ]\d\d[OE][ +]|[ ]|(?=\r?$)))?
+        (?:\ufeff?\[?\d{4}-\d\d-\d\d[T ]\d\d:\d\d:\d\d[\d.,]*(?:Z|[+-]\d\d:?\d\d)?\]?
+           (?:[ ]\d\d[OE][ +]|[ ]|(?=\r?$)))?
         (?:(?:\d\d:\d\d:\d\d\.\d+[ ])(?:STDOUT|STDERR|INFO|WARN|ERROR)[ ]+    # Terragrunt
            (?:\[(?P<unit>[^\]]+)\][ ])?(?:(?:terraform|tofu)[\w.-]*:[ ]?)?
           |\[(?P<old_unit>[\w.-]*/[^\]\s]*)\](?:[ ]|(?=\r?$))

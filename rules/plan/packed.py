@@ -1,6 +1,6 @@
-"""The file that `whyreplace pack` writes: a sealed plan, laid out as `show -json` is so that one reader does."""
+"""The file that `whyreplace pack` writes: a sealed plan, in the layout of `show -json`."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 import msgspec
@@ -10,6 +10,7 @@ from rules.options import Options
 from rules.plan.json_layout import Document, Packed
 from rules.plan.model import UNKNOWN, Change, Plan, Value
 from rules.plan.show_json import read_document
+from rules.secrets import Secrets, has_secret
 from rules.secrets.known import leaves
 
 VERSION = 1
@@ -64,7 +65,30 @@ def pack(plan: Plan) -> bytes:
         "prior_state": {"values": {"root_module": {"resources": stored}}},
         "configuration": {"root_module": plan.configuration},
     }
+    if former := {old for change in plan.changes for old in _former_secrets(change, kept)}:
+        document = _concealing(document, former, plan.secrets)
     return msgspec.json.encode(document) + b"\n"
+
+
+def _former_secrets(change: Change, kept: set[str]) -> Iterator[str]:
+    """Where a secret takes a value's place, that value was probably the last one, which nothing marks now."""
+    pending = [(change.before, change.after)] if change.address in kept else []
+    while pending:
+        old, new = pending.pop()
+        if isinstance(old, dict) and isinstance(new, dict):
+            pending += ((old[name], new[name]) for name in old.keys() & new.keys())
+        elif isinstance(old, list) and isinstance(new, list):
+            pending += zip(old, new, strict=False)
+        elif isinstance(old, str) and has_secret(new) and not has_secret(old) and len(old) >= 8:
+            yield old
+
+
+def _concealing(value: Any, strings: set[str], secrets: Secrets) -> Any:
+    if isinstance(value, dict):
+        return {name: _concealing(item, strings, secrets) for name, item in value.items()}
+    if isinstance(value, list):
+        return [_concealing(item, strings, secrets) for item in value]
+    return secrets.conceal(value) if isinstance(value, str) and value in strings else value
 
 
 def _kept_objects(plan: Plan) -> set[str]:

@@ -14,13 +14,13 @@ _UNREADABLE = {
     "binary": "{} is a binary plan, which only Terraform can read. Run " + SHOW + " and use that file.",
     "encrypted": "{} is an encrypted plan or state. Where the key is at hand, run "
     "`tofu show -json tfplan > plan.json` and use that file.",
+    "ciphertext": "{} is encrypted. Upload what `whyreplace pack` writes, which holds no secrets.",
     "0.11": "{} is a plan from Terraform 0.11 or earlier, which is not supported. With 0.12 or later, run "
     + SHOW
     + ".",
     "state": "{} is a state, not a plan. Run `terraform plan -out=tfplan`, then " + SHOW + ".",
-    "empty": "{} is empty, so the command that wrote it probably failed. Run `terraform plan -out=tfplan`, then "
-    + SHOW
-    + ".",
+    "empty": "{} is empty, so the command that wrote it probably failed. "
+    "Run `terraform plan -out=tfplan`, then " + SHOW + ".",
     "cut off": "{} is cut off, or is not valid JSON. Run "
     + SHOW
     + " again, and send nothing else to that file.",

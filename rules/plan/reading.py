@@ -18,7 +18,9 @@ from rules.plan.rendered import Rendered
 from rules.source.tree import Tree
 from rules.text import say
 
-_PLAN_FILE = re.compile(r"(?!.*err)[^.]+(?:.*\.(?:jsonl?|txt|out|(?:tf)?plan|zip|tar|t?gz|gpg|enc|age))?")
+_PLAN_FILE = re.compile(r"[^.].*\.(?:jsonl?|txt|out|zip|tar|t?gz|gpg|enc|age)|[^.]*plan[^.]*|.*\.(?:tf)?plan")
+_ERROR_FILE = re.compile(r"(?:std|\b|_)err")
+_SAVED = ("binary", "encrypted")  # what `plan -out` writes
 
 
 class Reading(Struct):
@@ -83,25 +85,26 @@ def _hide_keys(plan: Plan) -> None:
 
 
 def _named_like_a_plan(origin: str) -> bool:
-    return "plan" in origin.lower() and bool(_PLAN_FILE.fullmatch(posixpath.basename(origin).lower()))
+    name = posixpath.basename(origin).lower()
+    return "plan" in origin.lower() and bool(_PLAN_FILE.fullmatch(name)) and not _ERROR_FILE.search(name)
 
 
 def _worth_telling(unusable: dict[str, Unusable], plans: list[Plan], named: str | None) -> list[Problem]:
     """An artifact holds many files. Only those that stand where a plan should be are reported."""
     readable = Counter(posixpath.dirname(plan.origin) for plan in plans)
-    binary = Counter(posixpath.dirname(origin) for origin, error in unusable.items() if error.why == "binary")
+    binary = Counter(posixpath.dirname(origin) for origin, error in unusable.items() if error.why in _SAVED)
 
     def matters(origin: str, why: str) -> bool:
         folder, file_name = posixpath.split(origin)
         if origin == named or why in ("cut off", "misshapen", "newer", "0.11"):
             return True
-        if why == "binary":  # often uploaded together with its JSON
+        if why in _SAVED:  # often uploaded together with its JSON
             return readable[folder] < binary[folder] and (
                 bool(readable[folder]) or len(plans) < binary.total()
             )
         if why == "state":
             return not plans or "plan" in file_name.lower()
-        if why == "encrypted":
+        if why == "ciphertext":
             return _named_like_a_plan(origin) and not readable[folder]
         return why in ("empty", "archive") and _named_like_a_plan(origin)
 

@@ -110,7 +110,10 @@ class TextReader:
         around = [line.strip() for line in self._lines[max(at - 1, 0) : at + 2 : 2]]
         in_source = any(_IN_SOURCE.match(line) for line in self._lines[at + 1 : at + 4])
         is_boxed = bool(error["box"]) and "╷" in around
-        return in_source or is_boxed or section.failed or (section.is_framed and not any(around))
+        stands_apart = (
+            section.is_framed and not any(around) and not re.search(r"exit(?:ed with)? code", error[0])
+        )
+        return in_source or is_boxed or section.failed or stands_apart
 
     def _after_outputs(self, at: int) -> int:
         while at < len(self._lines) and self._lines[at].startswith(" "):

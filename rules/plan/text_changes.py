@@ -15,7 +15,8 @@ _HEADER = re.compile(
     rf"\s*# (?P<address>{_ADDRESS})(?: \(deposed object (?P<deposed>\w+)\))? (?P<phrase>[a-z].*?)\s*$"
 )
 _OPENING = re.compile(
-    r'\s*(?P<marker>[^\s\w"#]{0,3})\s*(?P<mode>resource|data|ephemeral) "(?P<type>[\w-]+)" "(?P<name>[\w-]+)" \{(?P<closed>\})?'
+    r'\s*(?P<marker>[^\s\w"#]{0,3})\s*(?P<mode>resource|data|ephemeral) '
+    r'"(?P<type>[\w-]+)" "(?P<name>[\w-]+)" \{(?P<closed>\})?'
 )
 SUMMARY = re.compile(r"\s*Plan: (?=\d+ to )")
 

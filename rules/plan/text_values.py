@@ -40,7 +40,7 @@ def _as_json_escape(escape: re.Match[str]) -> str:
 
 
 class Body:
-    """Reads from the line after `resource "type" "name" {` to its closing brace, or to where it breaks off."""
+    """Reads from the line after `resource "type" "name" {` to its closing brace, or until it breaks off."""
 
     def __init__(
         self, lines: list[str], at: int, ends: Callable[[str], object], hidden: Pair, nesting: int

@@ -49,7 +49,8 @@ def text_plan(copies):
         r"(?<=following actions:\n)|(?=^Plan: )", (CASCADE / "plan.txt").read_text(), flags=re.M
     )
     bodies = (re.sub(r"^  # ", f"  # module.stack[{number}].", body, flags=re.M) for number in range(copies))
-    return f"{opening}{''.join(bodies)}Plan: {4 * copies} to add, 0 to change, {4 * copies} to destroy.\n".encode()
+    summary = f"Plan: {4 * copies} to add, 0 to change, {4 * copies} to destroy.\n"
+    return "".join([opening, *bodies, summary]).encode()
 
 
 def renames_plan(count):
