@@ -19,6 +19,7 @@ _DNS_NAME = re.compile(r"[\w*-]+(\.[\w-]+)*\.?")
 _LONG_FORM = re.compile(
     r"arn:aws|https://\w+\.googleapis\.com/|/*(projects|organizations|folders|subscriptions)/"
 )
+_BASE64 = re.compile(r"[A-Za-z0-9+/=\s]+")
 _ROLE = re.compile(r".*/providers/Microsoft\.Authorization/roleDefinitions/([^/]+)", re.IGNORECASE)
 _API_PREFIX = re.compile(r"^(https:)?//\w+\.googleapis\.com/(\w+/)?((v\d\w*|beta|alpha)/)?(?=projects/)")
 
@@ -86,6 +87,8 @@ def _same_json(one: str, other: str) -> bool:
 def _decoded(text: str) -> str:
     if ENCODED in text:  # sealed in its decoded form
         return text.replace(ENCODED, "")
+    if not _BASE64.fullmatch(text):
+        return text
     try:
         return base64.b64decode("".join(text.split()), validate=True).decode() or text
     except ValueError:

@@ -8,25 +8,29 @@ Text = tuple[str, ...]
 
 
 @cache
-def _pieces(template: str) -> tuple[str, ...]:
-    return tuple(re.split(r"(\{\}|`[^`]*`)", template))
+def _parsed(template: str) -> tuple[Text, tuple[int, ...]]:
+    """The template as a text, and the positions of its `{}`."""
+    pieces = re.split(r"(\{\}|`[^`]*`)", template)
+    holes = tuple(at for at in range(1, len(pieces), 2) if pieces[at] == "{}")
+    return tuple(piece[1:-1] if at % 2 else piece for at, piece in enumerate(pieces)), holes
 
 
 def say(template: str, *code: object) -> Text:
     """Fill each `{}` with a code span. The template is ours: never build it from input."""
-    pieces = list(_pieces(template))
-    values = iter(code)
-    for at in range(1, len(pieces), 2):
-        pieces[at] = str(next(values)) if pieces[at] == "{}" else pieces[at][1:-1]
+    text, holes = _parsed(template)
+    if not holes:
+        return text
+    pieces = list(text)
+    for at, value in zip(holes, code, strict=False):
+        pieces[at] = str(value)
     return tuple(pieces)
 
 
 def join(*texts: Text, by: str = " ") -> Text:
-    pieces = [""]
-    for position, text in enumerate(filter(any, texts)):
-        pieces[-1] += (by if position else "") + text[0]
-        pieces += text[1:]
-    return tuple(pieces)
+    joined: Text = ()
+    for text in filter(any, texts):
+        joined = (*joined[:-1], joined[-1] + by + text[0], *text[1:]) if joined else text
+    return joined or ("",)
 
 
 def listing(items: list[str], most: int = 4) -> Text:

@@ -1,6 +1,6 @@
 """What a cause says about one forcing value, or about a whole object."""
 
-from dataclasses import dataclass
+from msgspec import Struct
 
 from rules.findings import Location
 from rules.fixes.remedy import Remedy
@@ -9,8 +9,7 @@ from rules.text import Text
 _PLATFORMS = {"azurerm": "Azure", "azapi": "Azure", "aws": "AWS", "google": "Google Cloud"}
 
 
-@dataclass(slots=True)
-class Diagnosis:
+class Diagnosis(Struct, eq=False):
     cause: str
     reason: Text  # follows "is replaced because", with its full stop
     introduced: bool | None
@@ -20,7 +19,6 @@ class Diagnosis:
     options: tuple[Remedy, ...] = ()
     details: tuple[Text, ...] = ()
     parent: str | None = None  # for a cascade: what it follows
-    follows_its_parent: bool = False  # it is kept if its parent is
     before_label: str = ""
 
 

@@ -30,7 +30,7 @@ from rules.trace.values import is_scalar
 
 
 def diagnose(inquiry: Inquiry, change: Change) -> Diagnosis | None:
-    caught = inquiry.once(Shifts).of(change.address) if "[" in change.address else None
+    caught = inquiry.once(Shifts).of(change.address)
     if not caught or caught.shift.survivors.get(caught.position) == caught.position:
         return None
     if change.action == "replace" and not any(

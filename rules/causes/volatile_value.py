@@ -30,11 +30,11 @@ def diagnose(clue: Clue) -> Diagnosis | None:
 
 def _function(clue: Clue) -> Diagnosis | None:
     passed = [node for read, _ in clue.reads for up in read.upstream for node in history(up, upstream=False)]
-    calls = (node.expr for node in (*clue.history, *passed) if node.expr and node.expr.kind == "call")
-    call = next((expr for expr in calls if expr.label in VOLATILE_FUNCTIONS), None)
+    calls = [node.expr for node in clue.history + passed if node.expr and node.expr.kind == "call"]
+    call = next((expr for expr in calls if expr.label in VOLATILE_FUNCTIONS), None) if calls else None
     if call:
         reason = say("{} comes from {}, which is new in every plan.", clue.name, f"{call.label}()")
-    elif clue.after is UNKNOWN and any(_is_function_of_nothing(node) for node in clue.history[-1:]):
+    elif clue.after is UNKNOWN and clue.history and _is_function_of_nothing(clue.history[-1]):
         reason = say("{} most likely comes from a function such as `timestamp()`.", clue.name)
     else:
         return None

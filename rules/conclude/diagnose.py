@@ -1,6 +1,8 @@
 """Asks each cause in turn about a destroyed object, and ties followers to their roots."""
 
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterable
+
+from msgspec import Struct
 
 from rules.causes import (
     NAMES,
@@ -36,32 +38,31 @@ from rules.trace.inquiry import Inquiry
 from rules.trace.upgrades import provider_upgrade
 
 # The first that fits wins.
-_OF_A_DELETE = (deposed, index_shift, renamed, removed)
-_OF_A_REPLACEMENT = (tainted, requested, triggered, index_shift)
+_OF_A_DELETE = (deposed.diagnose, index_shift.diagnose, renamed.diagnose, removed.diagnose)
+_OF_A_REPLACEMENT = (tainted.diagnose, requested.diagnose, triggered.diagnose, index_shift.diagnose)
 _OF_A_KNOWN_VALUE = (
-    cascade,
-    import_unread,
-    import_mismatch,
-    case_only,
-    equivalent_value,
-    drift,
-    volatile_value,
-    stored_value,
-    one_way_change,
+    cascade.diagnose,
+    import_unread.diagnose,
+    import_mismatch.diagnose,
+    case_only.diagnose,
+    equivalent_value.diagnose,
+    drift.diagnose,
+    volatile_value.diagnose,
+    stored_value.diagnose,
+    one_way_change.diagnose,
 )
 # Any of these keeps a value unknown, so all that fit count.
-_OF_AN_UNKNOWN_VALUE = (cascade, deferred_read, volatile_value)
+_OF_AN_UNKNOWN_VALUE = (cascade.diagnose, deferred_read.diagnose, volatile_value.diagnose)
 _MAY_COME_WITH_AN_UPGRADE = ("case-only", "equivalent-value", "immutable-change", "stored-value")
 _RANK = {name: rank for rank, name in enumerate(NAMES)}
 
 
-@dataclass(slots=True, eq=False)
-class Case:
+class Case(Struct, eq=False):
     """One destroyed object. Its first diagnosis leads."""
 
     change: Change
     diagnoses: list[Diagnosis]
-    clues: list[tuple[Clue, Diagnosis]] = field(default_factory=list)
+    clues: list[tuple[Clue, Diagnosis]] = []
     inferred: bool = False
     root: str | None = None
     avoidable: bool = False
@@ -79,7 +80,7 @@ def diagnose(inquiry: Inquiry, change: Change) -> Case:
 
 def _diagnose(inquiry: Inquiry, change: Change) -> Case:
     causes = _OF_A_DELETE if change.action == "delete" else _OF_A_REPLACEMENT
-    whole = next(filter(None, (cause.diagnose(inquiry, change) for cause in causes)), None)
+    whole = _first(causes, inquiry, change)
     if whole and change.action == "delete":
         return Case(change, [whole])
     inferred = not change.replace_paths and not whole
@@ -95,9 +96,16 @@ def _diagnose(inquiry: Inquiry, change: Change) -> Case:
     )
 
 
+def _first(tests: Iterable[Callable[..., Diagnosis | None]], *evidence: object) -> Diagnosis | None:
+    for test in tests:
+        if found := test(*evidence):
+            return found
+    return None
+
+
 def _explain(clue: Clue) -> list[Diagnosis]:
     if not is_known(clue.after):
-        if found := [diagnosis for cause in _OF_AN_UNKNOWN_VALUE if (diagnosis := cause.diagnose(clue))]:
+        if found := [diagnosis for test in _OF_AN_UNKNOWN_VALUE if (diagnosis := test(clue))]:
             return found
         is_updated = any(
             change and change.action == "update" and node.data is UNKNOWN for node, change in clue.reads
@@ -107,8 +115,7 @@ def _explain(clue: Clue) -> list[Diagnosis]:
         return [unexplained.guess(clue) or unexplained.diagnose(clue)]
     if clue.before == clue.after:
         return [unexplained.diagnose(clue)]
-    diagnosis = next(filter(None, (cause.diagnose(clue) for cause in _OF_A_KNOWN_VALUE)), None)
-    diagnosis = diagnosis or unexplained.guess(clue) or immutable_change.diagnose(clue)
+    diagnosis = _first(_OF_A_KNOWN_VALUE, clue) or unexplained.guess(clue) or immutable_change.diagnose(clue)
     if diagnosis.introduced is False and diagnosis.cause in _MAY_COME_WITH_AN_UPGRADE:
         _suspect_an_upgrade(clue, diagnosis)
     return [diagnosis]

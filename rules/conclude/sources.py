@@ -42,7 +42,7 @@ class Sources:
                 for name, block in scope.module.variables.items():
                     if block.setting("sensitive"):
                         self.inquiry.plan.secrets.sensitive_names.add(name)
-                        self._mask(side, scope.variable(name), "")
+                        self._mask(side, scope.member("var", name), "")
 
     def _mask_hidden_values(
         self, change: Change, side: str, instance: Instance | None, values: Value

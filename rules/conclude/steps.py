@@ -31,7 +31,7 @@ def steps(clue: Clue, blamed: Location | None, sources: Sources) -> tuple[Step, 
 def _nodes(clue: Clue) -> list[Traced]:
     if not clue.value or not clue.instance or not clue.instance.scope.evaluation.source:
         return [node for node in clue.history if node.name or node.read]
-    return list(history(clue.value, controls=False))
+    return history(clue.value, controls=False)
 
 
 def _read(node: Traced) -> str:

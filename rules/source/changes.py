@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Hashable, Sequence
 
 from rules.source.modules import MODULE_SUFFIXES, Source, folder_of
-from rules.source.syntax import Attribute, Block, Expr, HclFile, walk
+from rules.source.syntax import Attribute, Block, Expr, HclFile, dotted, walk
 
 _MOST_PAIRS = 2_500  # past this, edited members are paired by position
 
@@ -49,7 +49,7 @@ class Edits:
     def _align(self, mine: Expr, theirs: Expr) -> None:
         if mine.signature == theirs.signature:
             return
-        if mine.kind != theirs.kind:
+        if mine.kind != theirs.kind or (dotted(mine) and dotted(theirs)):
             self._mark(mine, theirs)
         elif mine.kind == "object":
             self._align_items(mine, theirs)

@@ -55,8 +55,9 @@ class Module:
 
     def child_folder(self, call: str) -> str | None:
         source = self.calls[call].setting("source") if call in self.calls else None
-        is_local = isinstance(source, str) and source.startswith(("./", "../", ".\\", "..\\"))
-        return inside(self.folder, source) if is_local and self.folder else None
+        if self.folder and isinstance(source, str) and source.startswith(("./", "../", ".\\", "..\\")):
+            return inside(self.folder, source)
+        return None
 
 
 def _is_override(file: HclFile) -> bool:

@@ -29,7 +29,7 @@ class Clue:
         self._is_member = isinstance(self.path[-1], int) and (self.before is None or self.after is None)
         self.argument = self.argument_of(instance, stored=False)
         self.value = self.argument.value if self.argument else None
-        self.history = list(history(self.value, upstream=False)) if self.value else []
+        self.history = history(self.value, upstream=False) if self.value else []
         # The objects that it reads, also through those that only pass a value along.
         self.reads = list(self._reads(self.history, set()))
         self.blame = self._blame() if inquiry.comparison and instance else _NO_BASE
@@ -117,4 +117,4 @@ class Clue:
                 yield node, change
                 if not change or change.action in ("no-op", "update"):
                     for upstream in node.upstream:
-                        yield from self._reads(list(history(upstream, upstream=False)), seen)
+                        yield from self._reads(history(upstream, upstream=False), seen)

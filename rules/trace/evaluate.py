@@ -1,6 +1,7 @@
 """Evaluates an expression as far as the source and the plan allow, and keeps each value's history."""
 
 from collections.abc import Callable, Mapping
+from functools import partial
 from typing import Any, NamedTuple, Protocol
 
 from rules.errors import LimitError
@@ -11,6 +12,7 @@ from rules.trace.functions import FUNCTIONS, compute
 from rules.trace.values import (
     ERROR,
     Entry,
+    Lookup,
     Traced,
     as_text,
     dead_end,
@@ -29,7 +31,8 @@ class Names(Protocol):
 
     budget: "Budget"
 
-    def name(self, name: str) -> Traced: ...
+    def member(self, name: str, label: str) -> Traced:
+        """`var.label`, `local.label`, `aws_vpc.label`."""
 
     def call(self, expr: Expr, arguments: list[Traced]) -> Traced | None: ...
 
@@ -67,7 +70,7 @@ def _literal(expr: Expr, _: Env) -> Traced:
 
 
 def _name(expr: Expr, env: Env) -> Traced:
-    return passed_on(env.bound.get(expr.label) or env.names.name(expr.label), expr)
+    return passed_on(env.bound.get(expr.label) or Traced(Lookup(partial(env.names.member, expr.label))), expr)
 
 
 def _template(expr: Expr, env: Env) -> Traced:
@@ -82,7 +85,10 @@ def _join(expr: Expr, env: Env) -> Traced:
 
 
 def _get(expr: Expr, env: Env) -> Traced:
-    return select(evaluate(expr.children[0], env), Traced(expr.label), expr)
+    subject = expr.children[0]
+    if subject.kind == "name" and subject.label not in env.bound:
+        return passed_on(env.names.member(subject.label, expr.label), expr)
+    return select(evaluate(subject, env), Traced(expr.label), expr)
 
 
 def _index(expr: Expr, env: Env) -> Traced:

@@ -38,7 +38,7 @@ def clues(inquiry: Inquiry, change: Change, paths: tuple[ValuePath, ...]) -> lis
     for path in filter(None, paths):
         before, after = change.before_at(path), change.after_at(path)
         differing = leaves(before, after, path)
-        if any(other[: len(path)] == path and other != path for other in paths):
+        if paths[1:] and any(other[: len(path)] == path and other != path for other in paths):
             # A block is often listed beside its forcing field; it only counts for members that come or go.
             differing = [leaf for leaf in differing if isinstance(leaf.path[-1], int) or leaf.path == path]
             differing = [
@@ -51,8 +51,9 @@ def clues(inquiry: Inquiry, change: Change, paths: tuple[ValuePath, ...]) -> lis
         if len(differing) > 1:
             differing = _telling(inquiry, change, differing)
         found += [Clue(inquiry, change, instance, path, leaf) for leaf in differing[:_MOST_LEAVES]]
-    real = [clue for clue in found if not _is_worked_out(clue)]
-    return real or found[:1]
+    if len(found) < 2:
+        return found
+    return [clue for clue in found if not _is_worked_out(clue)] or found[:1]
 
 
 def _telling(inquiry: Inquiry, change: Change, differing: list[Leaf]) -> list[Leaf]:

@@ -55,8 +55,8 @@ class Inputs:
             self.outside[name] = lift(self.planned[name], lambda data, _: Traced(data, inputs=(gap,)))
         return self.outside.get(name)
 
-    def name(self, name: str) -> Traced:
-        return dead_end(name, "cannot be used in a variable file")
+    def member(self, name: str, label: str) -> Traced:
+        return dead_end(f"{name}.{label}", "cannot be used in a variable file")
 
     def call(self, *_: object) -> None:
         return None

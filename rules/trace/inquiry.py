@@ -4,7 +4,7 @@ import posixpath
 import re
 from collections.abc import Callable, Mapping
 from functools import cached_property
-from typing import TypeVar, cast
+from typing import Any, TypeVar
 
 from rules.addresses import levels
 from rules.knowledge.traits import names
@@ -36,7 +36,7 @@ class Inquiry:
     ) -> None:
         self.plan, self.folder, self.var_files, self.options = plan, folder, var_files, options
         self.index = PlanIndex(plan)
-        self._worked_out: dict[object, object] = {}
+        self._worked_out: dict[object, Any] = {}
         self.head = Evaluation(self.index, head, Inputs(head, folder, var_files, plan.variables))
         self.base: Evaluation | None = None
         self.comparison: Comparison | None = None
@@ -50,7 +50,8 @@ class Inquiry:
         """Something about the whole stack, worked out when the first finding needs it."""
         if work_out not in self._worked_out:
             self._worked_out[work_out] = work_out(self)
-        return cast(T, self._worked_out[work_out])
+        result: T = self._worked_out[work_out]
+        return result
 
     def as_written(self, source: Source | None) -> Evaluation:
         """Takes the source at its word, even where the plan's variables say otherwise."""

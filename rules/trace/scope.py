@@ -1,7 +1,6 @@
 """Module instances and resource instances, and what a name means inside one."""
 
 import posixpath
-from collections.abc import Callable
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -29,6 +28,7 @@ if TYPE_CHECKING:
     from rules.trace.evaluation import Evaluation
 
 META_ARGUMENTS = frozenset({"count", "for_each", "depends_on", "provider", "providers", "source", "version"})
+_CYCLE = dead_end("a reference", "leads back to itself")
 _ANY_BLOCK = Block("", (), HclFile("", b""))
 _META_BLOCKS = frozenset({"lifecycle", "provisioner", "connection", "timeouts"})
 
@@ -96,7 +96,7 @@ class Instance:
     def argument(self, name: str) -> Traced | None:
         if name not in self._arguments:
             label = f"{self.name}.{name}"
-            self._arguments[name] = dead_end(label, "refers to itself")
+            self._arguments[name] = _CYCLE
             env = Env(self.scope, {} if self.key is None else {"count": self._count(), "each": self._each()})
             self._arguments[name] = body_argument(self.block, name, env, label)
         return self._arguments[name]
@@ -127,7 +127,7 @@ class Scope:
         # Neither source nor `configuration`, as for a remote module in a text plan.
         is_called = bool(call or evaluation.inputs.unit)
         self.is_opaque = is_called and not module.folder and not module.files[0].body.blocks
-        self._values: dict[str, Traced] = {}
+        self._values: dict[str | Attribute, Traced] = {}
         self._instances: dict[tuple[str, Key], Instance] = {}
         self._keys: dict[str, dict[Key, Entry] | None] = {}
 
@@ -170,36 +170,41 @@ class Scope:
             self._keys[name] = {entry.key.data: entry for entry in known or ()} if usable else None
         return self._keys[name]
 
-    def name(self, name: str) -> Traced:
-        if name == "data":
-            return Traced(
-                Lookup(lambda kind: Traced(Lookup(lambda label: self._object(f"data.{kind}.{label}"))))
-            )
-        special = {
-            "var": self.variable,
-            "local": self._local,
-            "path": self._path,
-            "terraform": self._workspace,
-        }
-        return Traced(Lookup(special.get(name) or (lambda label: self._object(f"{name}.{label}"))))
+    def member(self, name: str, label: str) -> Traced:
+        key = f"{name}.{label}"
+        if key not in self._values:
+            self._values[key] = _CYCLE
+            self._values[key] = self._member(name, label)
+        return self._values[key]
+
+    def _member(self, name: str, label: str) -> Traced:
+        match name:
+            case "var":
+                return self._variable(label)
+            case "local" if label in self.module.locals:
+                return self._defined(f"local.{label}", self.module.locals[label])
+            case "local":
+                return self.unseen(f"local.{label}")
+            case "path":
+                return self._path(label)
+            case "terraform":
+                return unknown(None, label)
+            case "data":
+                return Traced(Lookup(partial(self.member, f"data.{label}")))
+        return self._instances_of(f"{name}.{label}")
 
     def call(self, expr: Expr, arguments: list[Traced]) -> Traced | None:
         files = self.evaluation.files
         return files.call(expr, arguments, self) if files else None
 
-    def _once(self, name: str, work_out: Callable[[], Traced]) -> Traced:
-        if name not in self._values:
-            self._values[name] = dead_end(name, "refers to itself")
-            self._values[name] = work_out()
-        return self._values[name]
+    def _defined(self, name: str, attribute: Attribute) -> Traced:
+        return defined(name, attribute, evaluate(attribute.value, Env(self)))
 
     def _definition(self, name: str, attribute: Attribute) -> Traced:
-        return self._once(name, lambda: defined(name, attribute, evaluate(attribute.value, Env(self))))
-
-    def _local(self, name: str) -> Traced:
-        if name in self.module.locals:
-            return self._definition(f"local.{name}", self.module.locals[name])
-        return self._once(f"local.{name}", lambda: self.unseen(f"local.{name}"))
+        if attribute not in self._values:
+            self._values[attribute] = _CYCLE
+            self._values[attribute] = self._defined(name, attribute)
+        return self._values[attribute]
 
     def unseen(self, name: str) -> Traced:
         """A value inside a module that we cannot read: it may depend on anything that the caller gives."""
@@ -216,12 +221,6 @@ class Scope:
         if not (root and self.module.folder):
             return unknown(None, name)
         return Traced(posixpath.relpath(f"/{self.module.folder}", f"/{root}") if name == "module" else ".")
-
-    def _workspace(self, name: str) -> Traced:
-        return unknown(None, name)
-
-    def variable(self, name: str) -> Traced:
-        return self._once(f"var.{name}", partial(self._variable, name))
 
     def _variable(self, name: str) -> Traced:
         block = self.module.variables.get(name)
@@ -257,9 +256,6 @@ class Scope:
             unit = self.evaluation.inputs.unit
             return (unit.module_source,) if unit and unit.module_source else ()
         return tuple(filter(None, (self.caller.argument(name) for name in ("source", "version"))))
-
-    def _object(self, name: str) -> Traced:
-        return self._once(name, partial(self._instances_of, name))
 
     def _instances_of(self, name: str) -> Traced:
         block = self.block(name)

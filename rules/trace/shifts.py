@@ -67,19 +67,14 @@ class Shifts:
     def __init__(self, inquiry: Inquiry) -> None:
         self.inquiry = inquiry
         self.found: dict[tuple[str, str], Shift] = {}
-        self._families: dict[tuple[str, str, str], dict[int, Change]] = defaultdict(dict)
-        slid = [change for change in inquiry.index.changes.values() if _may_have_slid(change)]
-        wanted = {
-            (module, name, rest)
-            for change in slid
-            for module, name, _, rest in counted_levels(change.address)
-        }
-        labels = {change.name for change in slid}
-        for change in inquiry.index.changes.values() if slid else ():
-            for module, name, index, rest in counted_levels(change.address) if change.name in labels else ():
-                if (module, name, rest) in wanted:
-                    self._families[module, name, rest][index] = change
-        for (module, name, _), family in self._families.items():
+        changes = inquiry.index.changes.values()
+        slid = {(change.type, change.name) for change in changes if _may_have_slid(change)}
+        families: dict[tuple[str, str, str], dict[int, Change]] = defaultdict(dict)
+        for change in changes if slid else ():
+            if (change.type, change.name) in slid:
+                for module, name, index, rest in counted_levels(change.address):
+                    families[module, name, rest][index] = change
+        for (module, name, _), family in families.items():
             if (module, name) not in self.found and len(family) > 1 and (survivors := _survivors(family)):
                 shift = Shift(module, self._counting_alike(module, name), survivors)
                 self.found |= {(module, each): shift for each in shift.blocks}
@@ -119,19 +114,17 @@ def _survivors(family: dict[int, Change]) -> dict[int, int] | None:
     paths = list(dict.fromkeys(path for change in replaced for path in change.replace_paths))
     paths = [path for path in paths if all(is_known(change.after_at(path)) for change in replaced)]
     paths = [path for path in paths if path[-1] in names("naming")] or paths
-    old = {
-        index: repr([c.before_at(path) for path in paths])
-        for index, c in family.items()
-        if c.action != "create"
-    }
+    old: dict[str, int] = {}
+    for index, change in family.items():
+        values = repr([change.before_at(path) for path in paths])
+        if change.action != "create" and old.setdefault(values, index) != index:
+            return None  # two objects look the same
     new = {
         repr([c.after_at(path) for path in paths]): index
         for index, c in family.items()
         if c.action != "delete"
     }
-    if len(set(old.values())) < len(old):
-        return None
-    survivors = {index: new[values] for index, values in old.items() if values in new}
+    survivors = {index: new[values] for values, index in old.items() if values in new}
     return survivors if any(index != now for index, now in survivors.items()) else None
 
 

@@ -1,7 +1,6 @@
 """A Terragrunt unit: its includes, its inputs and the module that it runs."""
 
 import posixpath
-from collections.abc import Callable
 from functools import cached_property
 
 from rules.source.modules import Source, folder_of
@@ -37,7 +36,7 @@ class Unit:
         )
         for layer in self._layers:
             if "inputs" in layer.body.attributes:
-                merged = _merge(merged, layer.member("inputs"), deep)
+                merged = _merge(merged, layer.exposed("inputs"), deep)
         return merged
 
     @cached_property
@@ -61,7 +60,7 @@ class Unit:
     def files(self) -> set[str]:
         _ = self.inputs, self.module_source  # evaluating them is what finds the files
         for config in list(self._configs.values()):
-            config.member("locals")
+            config.exposed("locals")
         return {*self._configs, *(path for path, _ in self.reader.documents)}
 
     def dependency(self, name: str) -> tuple["_Config", Block] | None:
@@ -105,13 +104,13 @@ class _Config:
             self._values[attribute] = defined(name, attribute, evaluate(attribute.value, Env(self)))
         return self._values[attribute]
 
-    def member(self, name: str) -> Traced:
+    def exposed(self, name: str) -> Traced:
         """What `include.x` and `read_terragrunt_config` expose."""
         if name == "locals":
             return Traced({key: Entry(Traced(key), self._local(key)) for key in self.locals})
         if name in self.body.attributes:
             return self.definition(name, self.body.attributes[name])
-        return self.name(name) if name == "dependency" else Traced(ERROR)
+        return Traced(Lookup(self._dependency)) if name == "dependency" else Traced(ERROR)
 
     @cached_property
     def includes(self) -> dict[str, "_Config"]:
@@ -131,8 +130,8 @@ class _Config:
 
     def _include(self, name: str) -> Traced:
         if name in self.includes:
-            return Traced(Lookup(self.includes[name].member))
-        return self.includes[""].member(name) if "" in self.includes else Traced(ERROR)
+            return Traced(Lookup(self.includes[name].exposed))
+        return self.includes[""].exposed(name) if "" in self.includes else Traced(ERROR)
 
     def _dependency(self, name: str) -> Traced:
         found = self.unit.dependency(name)
@@ -152,12 +151,9 @@ class _Config:
             )
         )
 
-    def name(self, name: str) -> Traced:
-        lookups: dict[str, Callable[[str], Traced]] = {"local": self._local, "include": self._include}
-        lookups["dependency"] = self._dependency
-        return (
-            Traced(Lookup(lookups[name])) if name in lookups else dead_end(name, "is set outside this unit")
-        )
+    def member(self, name: str, label: str) -> Traced:
+        lookup = {"local": self._local, "include": self._include, "dependency": self._dependency}.get(name)
+        return lookup(label) if lookup else dead_end(f"{name}.{label}", "is set outside this unit")
 
     def call(self, expr: Expr, arguments: list[Traced]) -> Traced | None:
         unit, here = self.unit.folder, folder_of(self.path)
@@ -178,7 +174,7 @@ class _Config:
             return self._find_above(expr, arguments)
         if expr.label == "read_terragrunt_config" and arguments:
             if path := self._existing(arguments[0]):
-                return Traced(Lookup(self.unit.config(path).member), expr, controls=(arguments[0],))
+                return Traced(Lookup(self.unit.config(path).exposed), expr, controls=(arguments[0],))
             return passed_on(arguments[1], expr) if arguments[1:] else dead_end(expr.label, "finds no file")
         if expr.label.startswith(("get_", "run_cmd", "sops_")):
             return unknown(expr, expr.label, [*arguments, dead_end(f"{expr.label}()", "is only known in CI")])

@@ -3,9 +3,10 @@
 Containers hold traced members, so taking one field leaves the others' history behind.
 """
 
-from collections.abc import Callable, Hashable, Iterable, Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Hashable, Iterable
 from typing import Any, Final, NamedTuple
+
+from msgspec import Struct
 
 from rules.plan.model import UNKNOWN, Value, ValuePath
 from rules.source.syntax import Attribute, Block, Expr
@@ -20,16 +21,14 @@ class Read(NamedTuple):
     path: ValuePath
 
 
-@dataclass(slots=True, eq=False)
-class Lookup:
+class Lookup(Struct, eq=False):
     """An object whose members are worked out on demand: `var`, a resource, a module."""
 
     member: Callable[[str], "Traced"]
     members: Callable[[], Iterable[str]] = tuple
 
 
-@dataclass(slots=True, eq=False)
-class Traced:
+class Traced(Struct, eq=False):
     # A scalar, a list of Traced, a dict of Entry, a Lookup, UNKNOWN or ERROR.
     data: Any
     expr: Expr | None = None
@@ -57,9 +56,7 @@ def passed_on(value: Traced, expr: Expr | None = None, controls: tuple[Traced, .
 
 
 def defined(name: str, place: Attribute | Block | None, value: Traced) -> Traced:
-    definition = passed_on(value)
-    definition.name, definition.place = name, place
-    return definition
+    return Traced(value.data, None, value, symbol=value.symbol, is_set=value.is_set, name=name, place=place)
 
 
 def unknown(expr: Expr | None, label: Hashable, inputs: Iterable[Traced] = (), vague: bool = False) -> Traced:
@@ -140,26 +137,22 @@ def origin(value: Traced) -> Traced:
     return value
 
 
-def history(value: Traced, *, controls: bool = True, upstream: bool = True) -> Iterator[Traced]:
+def history(value: Traced, *, controls: bool = True, upstream: bool = True) -> list[Traced]:
     """Everything that a value depends on, from where it is used back to where it is written."""
-    seen: dict[int, bool] = {}
+    seen: dict[Traced, bool] = {}  # whether its members count, too
     pending = [(value, True)]
     while pending:
         node, whole = pending.pop()
-        visited = seen.get(id(node))
-        if visited or visited is whole:
+        if node in seen and (seen[node] or not whole):
             continue
-        seen[id(node)] = whole
-        if visited is None:
-            yield node
-        if node.controls and controls:
-            pending += [(control, True) for control in reversed(node.controls)]
-        if whole and isinstance(node.data, list | dict):
-            pending += [(member, True) for member in reversed(members(node))]
-        if node.inputs or node.upstream:
-            sources = (*node.inputs, *node.upstream) if upstream else node.inputs
-            pending += [(source, True) for source in reversed(sources)]
+        seen[node] = whole
+        after = node.inputs + node.upstream if upstream else node.inputs
+        if whole and type(node.data) in (list, dict):
+            after += tuple(members(node))
+        for source in reversed(after + node.controls if controls else after):
+            pending.append((source, True))
         if node.same:
             pending.append((node.same, False))
-        if node.containers:
-            pending += [(container, False) for container in reversed(node.containers)]
+        for container in reversed(node.containers):
+            pending.append((container, False))
+    return list(seen)

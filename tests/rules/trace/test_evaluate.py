@@ -80,7 +80,7 @@ def local(text, files=FILES):
         MemoryTree({"main.tf": f"{PRELUDE}\nlocals {{\n  x = {text}\n}}\n", **files}), Options().limits
     )
     (plan,) = read_plans(CASES / "disk-shrink/plan.json", "plan.json", Options()).plans
-    return Inquiry(plan, source, None, ".", (), Options()).head.root.name("local").data.member("x")
+    return Inquiry(plan, source, None, ".", (), Options()).head.root.member("local", "x")
 
 
 @pytest.fixture(scope="module")
