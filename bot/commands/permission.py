@@ -37,7 +37,7 @@ def _who_can(policy: Policy) -> Text:
     names = [listing(list(rule.users), 20)]
     if rule.teams:
         names.append(join(say("members of"), listing(list(rule.teams), 20)))
-    who = join(*names, by=", and ")
+    who = join(*names, by=" and ")
     return join(
         join(say("Only"), who, say("can, with")) if any(who) else say("It takes"),
         say(" write permission"),

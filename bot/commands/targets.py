@@ -9,7 +9,7 @@ from bot.commands.parsing import as_reason, split_target
 from bot.report.addresses import resolve
 from bot.review.showing import place
 from bot.store.showings import Showing
-from rules.findings import Finding, Problem
+from rules.findings import Analysis, Finding, Problem
 from rules.text import Text, join, listing, say
 
 ADDRESS = re.compile(r"(?:\S+:)?(?:module|[a-z0-9]+_\w+)\.\w")
@@ -50,7 +50,7 @@ def _starts_with_name(showing: Showing, text: str) -> bool:
 
 def _by_name(showing: Showing, text: str) -> Selection:
     analysis = showing.analysis
-    if waiver := _problems(analysis.problems, text):
+    if waiver := _problems(analysis, text):
         return waiver
     target, reason = split_target(text)
     # A root that is only being created is no finding, but it stands for its followers all the same.
@@ -67,14 +67,15 @@ def _by_name(showing: Showing, text: str) -> Selection:
     return Selection(named=resolution.findings, implied=_followers(analysis.findings, roots), reason=reason)
 
 
-def _problems(problems: Sequence[Problem], text: str) -> Selection | None:
-    """A subject may hold spaces, as a file's name can."""
+def _problems(analysis: Analysis, text: str) -> Selection | None:
+    """A problem goes by its subject, which may hold spaces as a file's name can, or by its stack."""
+    names = [(problem.subject, problem) for problem in analysis.problems]
+    names += [(stack.name, problem) for stack in analysis.stacks for problem in stack.problems]
     target, reason = split_target(text)
-    spelt_out = [each.subject for each in problems if f"{text.strip()} ".startswith(f"{each.subject} ")]
-    if spelt_out:
+    if spelt_out := [name for name, _ in names if f"{text.strip()} ".startswith(f"{name} ")]:
         target = max(spelt_out, key=len)
         reason = as_reason(text.strip().removeprefix(target))
-    named = [problem for problem in problems if problem.subject == target]
+    named = list(dict.fromkeys(problem for name, problem in names if name == target))
     return Selection(problems=named, reason=reason) if named else None
 
 

@@ -3,34 +3,23 @@
 import asyncio
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from datetime import datetime
 
 from bot.policy import judge
 from bot.policy.verdict import Acceptance, Verdict
 from bot.review import collect
 from bot.review.cache import Cache
 from bot.review.change import Change
-from bot.review.coverage import Coverage, Situation, cover, first_plan
-from bot.review.runs import Runs, file_of
+from bot.review.coverage import Coverage, Situation, Timing, cover, first_plan, no_plan_needed
+from bot.review.planners import Planners, Workflows, products
+from bot.review.runs import Runs
 from bot.review.scope import Scope
-from bot.review.workflows import planning_workflows, with_called
 from bot.store import decisions, repositories, results
-from bot.store.repositories import KnownStack, Product
+from bot.store.repositories import KnownStack
 from rules.findings import Analysis
+from rules.manifests import without_unrendered
 from rules.stacks.affected import Affected
 from rules.stacks.combine import combine
-from rules.stacks.survey import Survey
-from rules.text import Text, say
-
-TEMPLATE_SUFFIXES = (".yaml", ".yml", ".tpl", ".json", ".jsonnet", ".libsonnet", ".cue", ".lock", ".env")
-Workflows = set[tuple[str, Product]]
-
-
-@dataclass(frozen=True, kw_only=True)
-class Timing:
-    since: datetime
-    opened_at: datetime | None = None
-    deadline: datetime | None = None
+from rules.text import Text
 
 
 @dataclass(frozen=True)
@@ -51,42 +40,35 @@ async def assess(
     manifests = await collect.compare_manifests(cache)
 
     remembered = await scope.store(repositories.known_workflows)
-    workflows: Workflows = remembered | {(path, "plans") for path in planning_workflows(files)}
-    terraform = bool(survey.affected or survey.unclaimed or unread)
-    uploads = await collect.read_uploads(cache, runs, _planners(workflows, files, survey, runs, terraform))
-    learnt = _products(uploads)
-    own = [
-        each for each in uploads if (source := each.run.head_repository) and source.id == scope.repository_id
-    ]
-    if new := _products(own) - remembered:  # a fork does not get to say what others wait for
-        await scope.store(repositories.learn_workflows, new)
-    has_plans = any(product == "plans" for _, product in learnt)
-    planners = _planners(workflows | learnt, files, survey, runs, terraform or has_plans)
+    planners = Planners(remembered, files, survey, runs)
+    uploads = await collect.read_uploads(cache, runs, planners.paths)
+    planners.note(uploads)
+    await _remember_workflows(scope, uploads, remembered)
 
     found = await asyncio.to_thread(combine, [manifests, *(each.analysis for each in uploads)])
+    plans = [stack for stack in found.stacks if stack.format != "manifests"]
     missing = survey.missing(found)
-    if survey.unclaimed and not (survey.affected or known or change.options.stacks or has_plans):
+    if survey.unclaimed and not (survey.affected or known or change.options.stacks or plans):
         missing = first_plan(survey.unclaimed)
+    unrendered = without_unrendered(manifests.notes) != manifests.notes
     situation = Situation(
         runs=runs,
         missing=missing,
-        planners=planners,
-        expects_run=terraform and bool(planners),
-        has_unplaced_plan=any(each.folder is None and each.format != "manifests" for each in found.stacks),
-        opened_at=timing.opened_at,
-        since=timing.since,
+        planners=planners.paths,
+        expects_run=bool(planners.paths and (survey.unclaimed or unrendered)),
+        has_unplaced_plan=any(stack.folder is None for stack in plans),
+        has_unread_plan=bool(found.problems),
+        timing=timing,
         wait=change.policy.plans.wait,
-        deadline=timing.deadline,
         now=scope.api.now(),
     )
     coverage = cover(situation)
-    if not coverage.waiting:
-        coverage.problems += await collect.dead_jobs(cache, runs, planners, uploads, missing)
-    found.problems = list(
-        dict.fromkeys([*change.governing.problems, *unread, *found.problems, *coverage.problems])
-    )
-    notes = [*_edited_workflows(change, files, workflows | learnt), *change.governing.notes, *survey.notes]
-    found.notes = list(dict.fromkeys(notes + found.notes))
+    dead = [] if coverage.waiting else await collect.dead_jobs(cache, runs, planners.paths, uploads, missing)
+    problems = [*change.governing.problems, *unread, *found.problems, *coverage.problems, *dead]
+    notes = [*planners.edited_by(change), *change.governing.notes, *survey.notes, *found.notes]
+    if survey.unclaimed and not (plans or problems or coverage.waiting):
+        notes.append(no_plan_needed(survey.unclaimed))
+    found.problems, found.notes = list(dict.fromkeys(problems)), list(dict.fromkeys(notes))
     return Assessment(found, coverage, survey.affected, known)
 
 
@@ -105,34 +87,10 @@ async def rule_on(
     )
 
 
-def _planners(
-    workflows: Workflows, files: dict[str, bytes], survey: Survey, runs: Runs, terraform: bool
-) -> set[str]:
-    """The workflows whose uploads bear on this change. For a change to the docs there are none."""
-    templates = any(
-        path.endswith(TEMPLATE_SUFFIXES) and not path.startswith(".github/") for path in survey.changed
-    )
-    repeated = {file_of(run) for run in runs.current if run.run_attempt > 1}
-    return {
-        path
-        for path, product in workflows
-        if (terraform if product == "plans" else templates)
-        or path in repeated
-        or not set(survey.changed).isdisjoint(with_called(path, files))
-    }
-
-
-def _products(uploads: Sequence[collect.Upload]) -> Workflows:
-    return {
-        (file_of(each.run), "manifests" if stack.format == "manifests" else "plans")
-        for each in uploads
-        for stack in each.analysis.stacks
-    }
-
-
-def _edited_workflows(change: Change, files: dict[str, bytes], workflows: Workflows) -> list[Text]:
-    paths = {each for path, _ in workflows for each in with_called(path, files) if change.edits(each)}
-    note = (
-        "This pull request edits {}, which makes what is checked here. Review that edit before trusting this."
-    )
-    return [say(note, path) for path in sorted(paths)]
+async def _remember_workflows(scope: Scope, uploads: list[collect.Upload], remembered: Workflows) -> None:
+    """A fork does not get to say what other pull requests wait for."""
+    own = [
+        each for each in uploads if (source := each.run.head_repository) and source.id == scope.repository_id
+    ]
+    if new := products(own) - remembered:
+        await scope.store(repositories.learn_workflows, new)

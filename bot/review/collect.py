@@ -54,11 +54,12 @@ async def compare_manifests(cache: Cache) -> Analysis:
 
 
 async def read_uploads(cache: Cache, runs: Runs, planners: set[str]) -> list[Upload]:
-    """A run that is still going is read only if it is known to make plans."""
+    """A run that is still going is read only if it is known to make plans, or is a re-run."""
     listed = [
         (run, artifact)
         for run in runs.current
-        if run.conclusion != "skipped" and (not is_active(run) or file_of(run) in planners)
+        if run.conclusion != "skipped"
+        and (not is_active(run) or file_of(run) in planners or run.run_attempt > 1)
         for artifact in await list_artifacts(cache, run)
         if not cache.change.policy.ignores_artifact(artifact.name)
     ]

@@ -15,16 +15,27 @@ LONGEST_RUN = timedelta(hours=6)  # GitHub's own limit for a job
 POLL = timedelta(minutes=5)  # in case the event that ends the wait is lost
 
 
+class Timing(Struct, kw_only=True):
+    since: datetime  # when the commit was first seen
+    opened_at: datetime | None = None  # a pull request's
+    deadline: datetime | None = None  # a merge group's, when all waiting ends
+
+    def capped(self, end: datetime) -> datetime:
+        return min(end, self.deadline or end)
+
+    def any_since_opening(self, runs: list[WorkflowRun]) -> bool:
+        return any(not self.opened_at or run.created_at >= self.opened_at for run in runs)
+
+
 class Situation(Struct, kw_only=True):
     runs: Runs
     missing: list[Affected]  # affected stacks without a plan
     planners: set[str]  # the workflow files that this change should wait for
     expects_run: bool  # infrastructure changed, though perhaps in no stack
     has_unplaced_plan: bool = False
-    opened_at: datetime | None = None
-    since: datetime  # when the commit was first seen
+    has_unread_plan: bool = False
+    timing: Timing
     wait: timedelta  # for a run to start
-    deadline: datetime | None = None  # a merge group's, when all waiting ends
     now: datetime
 
 
@@ -43,11 +54,11 @@ def cover(it: Situation) -> Coverage:
         ends = min(_patience_ends(run, it) for run in awaited)
         return Coverage(waiting=_waiting_for_runs(awaited, it), look_again_at=min(ends, it.now + POLL))
     stale = [run for run in it.runs.stale if file_of(run) in it.planners]
-    ran = any(not it.opened_at or run.created_at >= it.opened_at for run in it.runs.current)
-    start_by = min(it.since + it.wait, it.deadline or it.since + it.wait)
-    retargeted = any(not it.opened_at or run.created_at >= it.opened_at for run in stale)
-    unstarted = (it.missing or stale or (it.expects_run and not it.runs.current)) and not (ran or retargeted)
-    if unstarted and it.now < start_by:
+    if it.missing and not it.planners:
+        stale = it.runs.stale
+    start_by = it.timing.capped(it.timing.since + it.wait)
+    needs_run = it.missing or stale or (it.expects_run and not it.runs.current)
+    if needs_run and not it.timing.any_since_opening(it.runs.current + stale) and it.now < start_by:
         return Coverage(waiting=[_waiting_for_start(it)], look_again_at=min(start_by, it.now + POLL))
     if it.missing:
         why = _why_missing(it, running, stale)
@@ -61,12 +72,14 @@ def first_plan(unclaimed: list[str]) -> list[Affected]:
     return [Affected(folder, folder, unclaimed[0])]
 
 
+def no_plan_needed(unclaimed: list[str]) -> Text:
+    return join(say("No plan was needed, because no known stack uses "), listing(unclaimed), say("."), by="")
+
+
 def _patience_ends(run: WorkflowRun, it: Situation) -> datetime:
     if run.status == "waiting":  # for someone to approve a deployment, which may be never
-        end = run.updated_at + it.wait
-    else:
-        end = (run.run_started_at or run.created_at) + LONGEST_RUN
-    return min(end, it.deadline or end)
+        return it.timing.capped(run.updated_at + it.wait)
+    return it.timing.capped((run.run_started_at or run.created_at) + LONGEST_RUN)
 
 
 def _names(runs: list[WorkflowRun]) -> Text:
@@ -117,6 +130,8 @@ def _why_missing(it: Situation, running: list[WorkflowRun], stale: list[Workflow
         return say(
             "A plan arrived whose folder is not clear. Settle it with `stacks[].plans` in the config file."
         )
+    if it.has_unread_plan:
+        return say("Its plan may be one that could not be read.")
     if running:
         return join(_names(running), say("did not finish in time."))
     if stale:
@@ -130,7 +145,9 @@ def _why_missing(it: Situation, running: list[WorkflowRun], stale: list[Workflow
     if ended:
         advice = "ended without uploading one. Upload the output of `terraform show -json` as an artifact."
         return join(_names(ended), say(advice))
-    if it.deadline:
+    if it.runs.current:
+        return join(_names(it.runs.current), say("was skipped, as workflows often are for a draft."))
+    if it.timing.deadline:
         return say("No workflow ran for the merge queue. Add `merge_group` to the planning workflow's `on:`.")
     return say(
         "No workflow run started. A merge conflict, a `paths` filter or `[skip ci]` can be why: "

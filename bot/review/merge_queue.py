@@ -7,8 +7,9 @@ from msgspec.structs import replace
 
 from bot.policy.verdict import Verdict
 from bot.review import check
-from bot.review.assess import Timing, assess, rule_on
+from bot.review.assess import assess, rule_on
 from bot.review.change import load_change
+from bot.review.coverage import Timing
 from bot.review.runs import Runs
 from bot.review.scope import Scope
 from bot.review.workflows import read_workflows

@@ -8,8 +8,9 @@ from bot.commands.respond import respond
 from bot.github.models import PullRequest
 from bot.policy import POLICY_PATH, Policy
 from bot.review import commit
-from bot.review.assess import Assessment, Timing, assess, rule_on
+from bot.review.assess import Assessment, assess, rule_on
 from bot.review.change import Change, load_change
+from bot.review.coverage import Timing
 from bot.review.posts import Posts
 from bot.review.publish import publish
 from bot.review.runs import MERGED_WITH_BASE, Runs, runs_of

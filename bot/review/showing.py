@@ -17,9 +17,10 @@ def place(finding: Finding) -> str:
 
 def showing_of(commit: str, verdicts: Sequence[Verdict]) -> Showing:
     """`verdicts` are the pull request's own and, after a failed merge group, that group's."""
+    problems = list(dict.fromkeys(gap.problem for verdict in verdicts for gap in verdict.gaps))
     stacks = {
-        stack.name: Stack(name=stack.name, format=stack.format)
-        for verdict in verdicts
+        stack.name: Stack(name=stack.name, format=stack.format, problems=stack.problems)
+        for verdict in reversed(verdicts)
         for stack in verdict.analysis.stacks
     }
     # What policy allows is only counted, so nobody has seen it to accept it.
@@ -35,7 +36,6 @@ def showing_of(commit: str, verdicts: Sequence[Verdict]) -> Showing:
     for finding in shown.values():
         if finding.root and (finding.stack, finding.root) not in listed:
             stacks[finding.stack].fates[finding.root] = "create"
-    problems = list(dict.fromkeys(gap.problem for verdict in verdicts for gap in verdict.gaps))
     return Showing(
         commit, Analysis(stacks=list(stacks.values()), problems=problems), thread_members(verdicts[0])
     )

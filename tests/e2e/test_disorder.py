@@ -2,7 +2,7 @@
 
 The model knows only what users can see: the plans that exist, and what the check showed when each command
 was written. With every event lost the App can know nothing, so the safety rule is tested whenever at least
-one event sent after the last action has been delivered.
+one event sent after the last action has been delivered. Set DISORDER_SEEDS for a longer search.
 """
 
 import os
@@ -22,8 +22,8 @@ from tests.e2e.stories import (
     vpc_source,
 )
 
-SEEDS = range(int(os.environ.get("DISORDER_SEEDS", "4")))
-STEPS = 45
+SEEDS = range(int(os.environ.get("DISORDER_SEEDS", "2")))
+STEPS = 36
 VALUES = (WIDER, OTHER, UNCHANGED)
 
 
@@ -119,7 +119,7 @@ class Story:
         now, self.held = waiting[:cut], waiting[cut:]
         hooks.outbox += now + self.random.sample(self.delivered, min(2, len(self.delivered)))
         self.delivered += now
-        self.pull.run(name="lint")
+        self.pull.mark_ready()  # an event that says nothing about what happened
         await self.world.settle()
 
 

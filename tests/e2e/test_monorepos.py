@@ -1,6 +1,7 @@
 """Many stacks, workflows and workspaces make one report."""
 
 import json
+import re
 
 from tests.e2e.stories import (
     BACKEND,
@@ -19,6 +20,10 @@ from tests.e2e.stories import (
 from tests.tools import CASES
 
 BOTH = ["envs/prod", "envs/staging"]
+
+
+def unfolded(body):
+    return re.sub(r"<details.*?</details>", "", body, flags=re.DOTALL)
 
 
 async def test_plans_from_two_workflows_make_one_report_and_a_shared_address_needs_its_stack(world):
@@ -139,7 +144,7 @@ async def test_two_hundred_stacks_fit_githubs_limits_and_stay_readable(world):
     body = summary(pull).body
     assert state(pull) == "failure" and "600 resources" in pull.check.title and "no plan" not in body
     assert body.count("```") % 2 == 0 and body.count("<details") == body.count("</details>")
-    assert "accounts/team000" in body and "accounts/team199" not in body
+    assert "accounts/team000" in body and len(unfolded(body).splitlines()) < 200
     assert (len(pull.check.annotations), len(pull.reviews), len(pull.inline_comments)) == (50, 1, 20)
     assert len(repo.calls) < 80
     await ask(world, pull, "/accept all every account gets a wider range")

@@ -52,7 +52,7 @@ async def test_ignored_paths_need_no_plan_and_ignored_artifacts_are_not_fetched(
 async def test_a_mistake_closes_the_gate_and_its_repair_merges_and_frees_the_others(world):
     pull = await planned_vpc(world, UNCHANGED, MISTAKE)
     assert state(pull) == "failure"
-    assert "line 2" in pull.check.summary.lower() and "`rules`" in pull.check.summary
+    assert f"{POLICY}:2" in pull.check.summary and "`rules`" in pull.check.summary
     assert "Nobody can accept" in await ask(world, pull, f"/accept {POLICY} let me through")
     repair = pull.repo.open_pull({POLICY: "rules: []\n"})
     await world.settle()

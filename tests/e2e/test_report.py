@@ -4,7 +4,10 @@ import pytest
 
 from tests.e2e.stories import (
     OTHER,
+    POLICY,
     UNCHANGED,
+    WORKFLOW,
+    artifact,
     comments_named,
     open_vpc_pull,
     planned_case,
@@ -28,6 +31,28 @@ async def test_the_firewall_incident_is_explained_on_a_line_that_the_pull_reques
     assert "module.vnet.azurerm_firewall.afw" in summary(pull).body
     assert "letter case" in summary(pull).body and "replace(azurerm_subnet.firewall.id" in summary(pull).body
     assert pull.reviews == []
+
+
+async def test_an_ordinary_run_takes_at_most_twenty_calls_from_its_end_to_the_last_comment(world):
+    case = CASES / "cascade-through-module-outputs"
+    workflow = {".github/workflows/plan.yml": WORKFLOW.format(event="pull_request"), POLICY: "rules: []"}
+    pull = world.repository(source(case, "base") | workflow).open_pull(case / "head")
+    run = pull.start_run()
+    await world.settle()
+    pull.repo.calls.clear()
+    run.upload("plan", artifact(case)["plan"])
+    run.finish()
+    await world.settle()
+    assert (state(pull), len(pull.reviews)) == ("failure", 1)
+    assert len(pull.repo.calls) <= 20, [call.path for call in pull.repo.calls]
+
+
+async def test_a_locked_conversation_still_gets_its_check(world):
+    pull = open_vpc_pull(vpc_repository(world))
+    pull.locked = True
+    pull.run(vpc_artifact())
+    await world.settle()
+    assert (state(pull), pull.comments) == ("failure", []) and "aws_vpc.main" in pull.check.summary
 
 
 async def test_a_pull_request_that_never_had_a_finding_gets_no_comment(world):

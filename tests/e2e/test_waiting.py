@@ -73,7 +73,7 @@ async def test_a_module_that_no_stack_uses_needs_no_plan_but_waits_for_the_workf
     assert state(pull) == "in_progress"
     pull.run()
     await world.settle()
-    assert state(pull) == "success"
+    assert state(pull) == "success" and "no known stack uses `modules/spare/main.tf`" in pull.check.summary
 
 
 async def test_a_lost_event_is_made_up_for_while_waiting(world):
@@ -158,8 +158,11 @@ async def test_a_run_that_waits_for_approval_for_ever_becomes_something_to_waive
     assert state(pull) == "success"
 
 
-async def test_a_forks_run_that_needs_approval_is_named(world):
+@pytest.mark.parametrize(
+    ("ending", "words"), [("action_required", "must approve"), ("skipped", "was skipped")]
+)
+async def test_a_run_that_did_nothing_is_named_with_the_reason(world, ending, words):
     pull = open_vpc_pull(vpc_repository(world), author="stranger", fork=True)
-    pull.run(conclusion="action_required")
+    pull.run(conclusion=ending)
     await world.settle()
-    assert state(pull) == "failure" and "maintainer must approve" in pull.check.summary
+    assert state(pull) == "failure" and words in pull.check.summary
