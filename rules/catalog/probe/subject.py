@@ -1,7 +1,9 @@
 """One resource type under test: values that it accepts, and plans from one configuration to another."""
 
+import math
 import re
 import sys
+import time
 from contextlib import suppress
 from itertools import islice
 from typing import Any
@@ -14,8 +16,8 @@ from rules.catalog.probe.schema import Path
 # A type that is still unanswered past either of these keeps its remaining fields unknown.
 MOST_CALLS = 6000
 MOST_CRASHES = 20
-# Every plan of a vast type takes about a second, so it is probed less.
-VAST_FIELDS, VAST_DEPTH, VAST_CALLS = 3000, 3, 40
+# Every plan of a vast type takes a second or more, so it is probed less.
+VAST_FIELDS, VAST_DEPTH, VAST_CALLS, VAST_SECONDS = 3000, 3, 40, 60
 MENDING_ROUNDS = 4
 BATCH = 150
 CRASHED = "crashed"
@@ -32,6 +34,7 @@ class Subject:
         self.context: Choices = {}  # set in every configuration, because the type cannot be planned without
         self.legacy = False
         self._calls_left, self._crashes = VAST_CALLS if vast else MOST_CALLS, 0
+        self._deadline = time.monotonic() + VAST_SECONDS if vast else math.inf
         self._tried: dict[Path, list[list[Any]]] = {}
         self._left_null: set[Path] = {()}  # computed fields for which a made-up value was refused
         self._creations: dict[str, Planned] = {}
@@ -87,7 +90,7 @@ class Subject:
 
     def _plan(self, prior: Any, proposed: Any, config: Any) -> Planned:
         self._calls_left -= 1
-        if self._calls_left < 0 or self._crashes >= MOST_CRASHES:
+        if self._calls_left < 0 or self._crashes >= MOST_CRASHES or time.monotonic() > self._deadline:
             return Planned(None, complaints=(Complaint((), "given up"),))
         try:
             return self._plugin.plan(self._type, prior, proposed, config)
@@ -110,6 +113,8 @@ class Subject:
         return sorted(conflicting.intersection(leaves))
 
     def _complaints(self, leaves: list[Path]) -> list[Complaint]:
+        if time.monotonic() > self._deadline - VAST_SECONDS / 2:
+            return []  # the rest of the time is for plans
         complaints = []
         with suppress(Crash):
             complaints = self._plugin.validate(
