@@ -64,25 +64,27 @@ def deferred(clue: Clue, read: Change, reason: Text) -> Diagnosis:
     how = "has `depends_on` on" if hold.is_depends_on else "refers straight to"
     explanation = join(say(f"{{}} {how} what has a pending change:", hold.holder.address), waited_for)
     blames = [
+        clue.blame,
         *(Blame(_is_added(inquiry, each), location_of(each.reference)) for each in holds),
         *(inquiry.blame_change(change) for change in pending[:_MOST_BLAMED]),
-        clue.blame,
     ]
     introduced, location = weightiest(blames)
     first_apply = Remedy(
         join(say("Apply the change to"), waited_for, say("on its own first, then plan again."))
     )
+    release = _release(inquiry, holds) if _can_be_read_now(inquiry, first, pending) else None
+    outlook, options = say("The value will most likely turn out the same, but too late."), [first_apply]
+    if clue.blame.introduced:
+        outlook = say("What the value is made from was edited too, so it may really change.")
+        release, options = None, list(filter(None, [release]))
     return Diagnosis(
         "deferred-read",
         reason,
         introduced,
         (introduced and location) or clue.written_at,
-        (
-            join(explanation, say("."), by=""),
-            say("The value will most likely turn out the same, but too late."),
-        ),
-        _release(inquiry, holds) if _can_be_read_now(inquiry, first, pending) else None,
-        (first_apply,),
+        (join(explanation, say("."), by=""), outlook),
+        release,
+        tuple(options),
         details=(say("It is back whenever one of those resources has a change."),),
     )
 

@@ -12,7 +12,7 @@ list is enough.
 from collections.abc import Callable
 from functools import cache, partial
 
-from rules.addresses import keyed, path_text, split, within
+from rules.addresses import keyed, split, within
 from rules.causes.diagnosis import Diagnosis
 from rules.differences import is_known, is_zero
 from rules.display import shown_value
@@ -23,6 +23,7 @@ from rules.knowledge.traits import names
 from rules.plan.model import Change
 from rules.text import Text, join, listing, say
 from rules.trace.blame import Blame, block_location, location_of
+from rules.trace.clue import Clue
 from rules.trace.evaluate import Env, evaluate
 from rules.trace.inquiry import Inquiry
 from rules.trace.shifts import Caught, Shift, Shifts, counted_list, differs_anyway
@@ -53,11 +54,16 @@ def diagnose(inquiry: Inquiry, change: Change) -> Diagnosis | None:
     remedy = inquiry.once(_remedies)(shift)
     if remedy.intents and _is_kept(inquiry, change, successor, caught):
         found.remedy = remedy
-    elif paths := [path_text(path) for path in differs_anyway(change, successor)]:
-        found.explanation += (join(say("At its new index it differs in"), listing(paths), say("as well.")),)
-    else:
+    elif not remedy.intents:
         found.options = (remedy,)
     return found
+
+
+def explains(clue: Clue, shift: Diagnosis) -> bool:
+    """Whether a forcing value differs only because its item slid."""
+    wanted_at = clue.inquiry.once(Shifts).successor(clue.change.address)
+    successor = clue.inquiry.index.changes.get(wanted_at or "")
+    return bool(shift.remedy) or clue.forcing not in differs_anyway(clue.change, successor)
 
 
 def _called(inquiry: Inquiry, change: Change) -> str:

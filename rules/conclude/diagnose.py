@@ -30,6 +30,8 @@ from rules.causes.diagnosis import Diagnosis
 from rules.causes.upgrade import pin, upgraded
 from rules.differences import is_known, may_equal
 from rules.errors import LimitError
+from rules.findings import Location
+from rules.fixes.remedy import Ignore
 from rules.plan.model import UNKNOWN, Change
 from rules.text import join, say
 from rules.trace.clue import Clue
@@ -85,10 +87,16 @@ def _diagnose(inquiry: Inquiry, change: Change) -> Case:
         return Case(change, [whole])
     inferred = not change.replace_paths and not whole
     found = clues(inquiry, change, inferred_paths(inquiry, change) if inferred else change.replace_paths)
-    if whole and whole.cause == "index-shift":
-        return Case(change, [whole], [(clue, whole) for clue in found])
-    explained = [(clue, diagnosis) for clue in found for diagnosis in _explain(clue)]
-    diagnoses = [*filter(None, [whole]), *(diagnosis for _, diagnosis in explained)]
+    explained = []
+    for clue in found:
+        is_shifted = whole and whole.cause == "index-shift" and index_shift.explains(clue, whole)
+        explained += [(clue, whole)] if whole and is_shifted else [(clue, each) for each in _explain(clue)]
+    for clue, diagnosis in explained if inquiry.base else ():
+        if not diagnosis.introduced and (line := clue.unmasked_at()):
+            _blame_the_unmasking(diagnosis, line)
+    diagnoses = [diagnosis for _, diagnosis in explained if diagnosis is not whole] + (
+        [whole] if whole else []
+    )
     if len(diagnoses) > 1:
         diagnoses.sort(key=lambda each: (_RANK[each.cause], each.introduced is not True))
     return Case(
@@ -119,6 +127,14 @@ def _explain(clue: Clue) -> list[Diagnosis]:
     if diagnosis.introduced is False and diagnosis.cause in _MAY_COME_WITH_AN_UPGRADE:
         _suspect_an_upgrade(clue, diagnosis)
     return [diagnosis]
+
+
+def _blame_the_unmasking(diagnosis: Diagnosis, line: Location) -> None:
+    diagnosis.introduced, diagnosis.location = True, line
+    diagnosis.explanation += (say("Until now, `ignore_changes` hid the difference."),)
+    if diagnosis.remedy and any(isinstance(intent, Ignore) for intent in diagnosis.remedy.intents):
+        diagnosis.options = (diagnosis.remedy, *diagnosis.options)
+        diagnosis.remedy = None  # it would undo the change
 
 
 def _suspect_an_upgrade(clue: Clue, diagnosis: Diagnosis) -> None:

@@ -1,5 +1,6 @@
 """Turns `count = length(list)` into `for_each`, with the `moved` blocks that keep every object."""
 
+import re
 from collections.abc import Iterator
 
 from rules.addresses import keyed, split, within
@@ -53,10 +54,26 @@ class Conversion:
         }
         self.keys = keys[scope.address]
         edits = [*self._repetitions(), *self._references()]
-        if not (self._old_indexes and len(self.scopes) > 1) and inquiry.plan.secrets.hide(str(keys)) == str(
-            keys
-        ):
+        if self._is_possible() and inquiry.plan.secrets.hide(str(keys)) == str(keys):
             self.edits = [*edits, *self._index_table(), *self._moves(keys)]
+
+    def _is_possible(self) -> bool:
+        """Not where Terraform wants a fixed index or allows no local, nor with one table for several instances."""
+        if self._old_indexes and len(self.scopes) > 1:
+            return False
+        indexed = re.compile("|".join(rf"{re.escape(name)}\[\d" for name in self.shift.blocks))
+        files = (*self.scope.module.files, *self.inquiry.head.root.module.files)
+        attributes = (
+            each for file in files for each in file.body.every_attribute() if each.name in _NOT_VALUES
+        )
+        if any(indexed.search(attribute.value.text) for attribute in attributes):
+            return False
+        provisioners = (
+            each for block in self.blocks for each in block.nested("provisioner") if "when" in each.attributes
+        )
+        return not any(
+            "count.index" in each.value.text for block in provisioners for each in block.every_attribute()
+        )
 
     def _counts_a_block(self, block: Block) -> bool:
         listed = counted_list(block)

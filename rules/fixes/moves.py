@@ -8,7 +8,7 @@ from rules.addresses import keyed, module_address, split, within
 from rules.findings import Edit
 from rules.fixes import hcl_text
 from rules.plan.model import Change
-from rules.source.syntax import HclFile
+from rules.source.syntax import Block, Expr, HclFile
 from rules.trace.inquiry import Inquiry
 from rules.trace.scope import Scope
 
@@ -42,12 +42,21 @@ class Moves:
                 is_same_kind
                 and not f"{target}.".startswith(f"{source}.")
                 and not self._stored.get(target)
+                and not (self._is_declared(source) and not target.endswith("]"))
                 and all(
                     self.targets.get(c.address) == target + c.address.removeprefix(source)
                     for c in self._stored[source]
                 )
             )
         return self._whole[source, target]
+
+    def _is_declared(self, address: str) -> bool:
+        """Terraform refuses to move a whole block that is still there. One that we cannot see may be."""
+        calls, resource, _ = split(address)
+        if address.endswith("]") or not (self.inquiry.head.has_source or self.inquiry.plan.configuration):
+            return not address.endswith("]")
+        scope = self.inquiry.head.scope(calls if resource else calls[:-1])
+        return bool(scope and scope.block(resource or f"module.{calls[-1][0]}"))
 
     def edits(self, old: str) -> list[Edit] | None:
         """Empty if the source has the block already; None if there is no source to edit."""
@@ -59,13 +68,24 @@ class Moves:
             address.removeprefix(f"{scope.address}." * bool(scope.address)) for address in (source, target)
         )
         previous = self.inquiry.index.changes[old].previous_address
-        for block in scope.module.blocks("moved") + (file.body.nested("moved") if file.content else []):
-            ends = [block.attributes[end].value for end in ("from", "to") if end in block.attributes]
-            if [end.text for end in ends] in ([source, target], [previous, target]):
+        written = [
+            _ends(block) for block in dict.fromkeys(scope.module.blocks("moved") + file.body.nested("moved"))
+        ]
+        edits = hcl_text.append(file, hcl_text.moved_block(source, target))
+        origins = {end.text: start.text for start, end in filter(None, written)}
+        oldest = source
+        while oldest in origins:
+            oldest = origins.pop(oldest)
+        for start, end in filter(None, written):
+            if (start.text, end.text) in ((source, target), (previous, target)):
                 return []
-            if previous and len(ends) == 2 and ends[1].text == source and not block.file.is_json:
-                return [hcl_text.replace(ends[1], target)]
-        return hcl_text.append(file, hcl_text.moved_block(source, target))
+            if (start.text, end.text) == (target, source):  # renamed back: the two blocks would form a cycle
+                return [hcl_text.replace(start, source), hcl_text.replace(end, target)]
+            if previous and end.text == source:
+                edits = [hcl_text.replace(end, target)]
+            elif end.text == target:  # only one block may lead to an address, so they form a chain
+                edits.append(hcl_text.replace(end, oldest))
+        return edits
 
     def _home(self, source: str, target: str) -> tuple[Scope, HclFile | None]:
         """A new label goes in its own module, for all its callers. Keys belong to this stack alone."""
@@ -94,6 +114,12 @@ class Moves:
             and not (head.inputs.unit and self.inquiry.is_shared(first.file.path))
         )
         return head.root, first.file if first and is_usable and first.file.path else HclFile(path, b"")
+
+
+def _ends(moved: Block) -> tuple[Expr, Expr] | None:
+    if moved.file.is_json or not moved.attributes.keys() >= {"from", "to"}:
+        return None
+    return moved.attributes["from"].value, moved.attributes["to"].value
 
 
 def _prefixes(address: str) -> list[str]:

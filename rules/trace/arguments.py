@@ -5,7 +5,7 @@ from typing import NamedTuple
 from rules.differences import likeness
 from rules.errors import LimitError
 from rules.plan.model import Change, Value, ValuePath, value_at
-from rules.source.syntax import Attribute, Block
+from rules.source.syntax import Attribute, Block, Expr
 from rules.trace.collections import select
 from rules.trace.scope import Instance
 from rules.trace.values import Traced, dead_end, plain
@@ -43,6 +43,22 @@ def argument_at(instance: Instance, path: ValuePath, change: Change, stored: boo
     if is_unset and not scope.module.folder and (scope.is_opaque or _may_be_dynamic(path, change)):
         value = instance.scope.unseen(f"{instance.name}.{name}")
     return Argument(value, place)
+
+
+def ignoring(block: Block, path: ValuePath) -> Expr | None:
+    """The entry of the block's `ignore_changes` that covers a path."""
+    ignored = block.lifecycle("ignore_changes")
+    for entry in (ignored.value.children or (ignored.value,)) if ignored else ():
+        steps = _steps(entry)
+        if steps == ("all",) or (steps and path[: len(steps)] == steps):
+            return entry
+    return None
+
+
+def _steps(entry: Expr) -> tuple[object, ...]:
+    if entry.kind in ("get", "index"):
+        return (*_steps(entry.children[0]), entry.label if entry.kind == "get" else entry.children[1].label)
+    return (entry.label,) if entry.label else ()
 
 
 def _position(members: list[Traced], step: str | int, planned: Value) -> int | None:

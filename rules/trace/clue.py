@@ -7,7 +7,7 @@ from rules.addresses import path_text
 from rules.differences import Leaf
 from rules.findings import Location
 from rules.plan.model import Change, ValuePath
-from rules.trace.arguments import Argument, argument_at
+from rules.trace.arguments import Argument, argument_at, ignoring
 from rules.trace.blame import Blame, block_location, comes_out_the_same, location_of
 from rules.trace.evaluation import callers
 from rules.trace.inputs import agrees
@@ -80,6 +80,13 @@ class Clue:
         if self.value and not inquiry.plan.variables and inquiry.head.root.module.variables:
             unsure |= not agrees(plain(self.value), self.after)  # CI may have set a variable
         return Blame(None) if unsure and blame.introduced is False else blame
+
+    def unmasked_at(self) -> Location | None:
+        """Where this change took away the `ignore_changes` that hid the difference."""
+        old = self.inquiry.old_instance(self.change)
+        if not (old and self.instance) or ignoring(self.instance.block, self.path):
+            return None
+        return location_of(ignoring(old.block, self.path), "base")
 
     def _written_at(self) -> Location | None:
         """The forcing argument or, in a module that lives elsewhere, the caller's."""

@@ -11,7 +11,7 @@ from rules.source.modules import Source, inside
 from rules.source.syntax import Attribute, Expr, HclFile, dotted, walk
 from rules.trace.data_files import parse_csv_value, parse_yaml_value
 from rules.trace.evaluate import Env, Names, evaluate
-from rules.trace.values import ERROR, Traced, dead_end, defined, entries, origin, passed_on, unknown
+from rules.trace.values import ERROR, Traced, dead_end, defined, entries, members, origin, passed_on, unknown
 
 TREE_ROOT = "/<repository>"  # stands for the checkout's own path, which we cannot know
 _DIGESTS = ("filebase64", "filebase64sha256", "filebase64sha512", "filemd5", "filesha1", "filesha256")
@@ -79,6 +79,20 @@ class Files:
         if expr.label in ("file", "templatefile"):
             return passed_on(content, expr, (arguments[0],))
         return unknown(expr, expr.label, [passed_on(content, None, (arguments[0],))])
+
+    def named_by(self, argument: Traced, names: Names) -> list[Traced]:
+        """The content of the files or the folder that a data source's argument names, which it may read."""
+        found = []
+        for text in (each.data for each in (argument, *members(argument)) if isinstance(each.data, str)):
+            path = tree_path(self.folder, text) or ""
+            if self.source.exists(path):
+                found.append(path)
+            elif path and argument.name.endswith("source_dir"):
+                found += sorted(each for each in self.source.tree.paths() if each.startswith(f"{path}/"))
+        if len(found) > _READ_AHEAD:
+            return [dead_end(argument.name, "names too many files to compare")]
+        self.source.fetch(found)
+        return [self._read(path, None, names) for path in found]
 
     def _matching(self, expr: Expr, folder: str, arguments: list[Traced]) -> Traced:
         prefix = "" if folder == "." else f"{folder}/"

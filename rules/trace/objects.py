@@ -122,7 +122,10 @@ class Objects:
     def _causes(self, instance: Instance, change: Change | None, name: str) -> list[Traced]:
         """What an attribute that the provider works out follows from."""
         if instance.block.type == "data":
-            return instance.arguments()
+            files, arguments = instance.scope.evaluation.files, instance.arguments()
+            return arguments + [
+                each for value in arguments if files for each in files.named_by(value, instance.scope)
+            ]
         followed = ("update", "replace") if instance.scope.evaluation.source else ("update",)
         if change and change.action in followed and change.before_at((name,)) != change.after_at((name,)):
             return [

@@ -9,9 +9,9 @@ from rules.differences import Leaf, is_known, is_zero, leaves, may_equal, scalar
 from rules.knowledge.traits import names
 from rules.plan.model import UNKNOWN, Change, Value, ValuePath, value_at
 from rules.secrets.tokens import HIDDEN
-from rules.source.syntax import Block, dotted, walk
+from rules.source.syntax import Block
 from rules.spelling import equivalence
-from rules.trace.arguments import argument_at
+from rules.trace.arguments import argument_at, ignoring
 from rules.trace.blame import comes_out_the_same
 from rules.trace.evaluation import callers
 from rules.trace.forcing import would_force
@@ -157,8 +157,7 @@ class Pairing:
         if may_equal(before, after) or (isinstance(before, list) and sorted(before, key=str) == after):
             return True
         instance, was = self.inquiry.instance(new), self.inquiry.old_instance(old)
-        ignored = instance.block.lifecycle("ignore_changes") if instance else None
-        if ignored and any(dotted(each) in (("all",), leaf.path[:1]) for each in walk(ignored.value)):
+        if instance and ignoring(instance.block, leaf.path):
             return True
         if not (instance and was and was.block.file.path):
             return equivalence(old.type, leaf.path, before, after) is not None or _ends_with(before, after)
