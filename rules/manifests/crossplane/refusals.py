@@ -8,7 +8,7 @@ from rules.manifests.crossplane.edits import Edit, Walk
 from rules.manifests.crossplane.kinds import Kind
 from rules.manifests.crossplane.packages import Running
 from rules.manifests.crossplane.verdicts import Verdict, is_reference, same_target, takes_effect
-from rules.manifests.leaves import Value, leaves
+from rules.manifests.leaves import Leaf, Value, leaves
 from rules.manifests.masking import Masking
 from rules.manifests.model import Change, Manifest, Pair, Refusal
 from rules.options import Options
@@ -41,18 +41,17 @@ class ManagedEdit:
     def _judge(self, edits: list[Edit]) -> None:
         every_release = packages.any_release(self.kind).releases
         unknown = []
-        for edit in edits:
-            verdict = Verdict(edit, self.kind, self.options.catalog_folders)
-            if self._is_in_refused_block(edit) or (
-                edit.via == "reference" and (same_target(edit) or not edit.after)
-            ):
+        for edit in filter(_can_change_a_value, edits):
+            if self._is_in_refused_block(edit):
                 continue
+            verdict = Verdict(edit, self.kind, self.options.catalog_folders)
             possible = self.running.releases if verdict.refusing(every_release) else every_release
+            outcomes = set(map(verdict.under, possible))
             if verdict.refusing(possible):
                 self._add(verdict)
-            elif edit.place.names == ("region",):
+            elif outcomes == {"unknown"} and edit.place.names == ("region",) and edit.before and edit.after:
                 self.warnings.append(say(warnings.OTHER_REGION, self.address))
-            elif all(verdict.under(release) == "unknown" for release in possible):
+            elif outcomes == {"unknown"}:
                 unknown.append(edit.place.member)
         if unknown:
             self.warnings.append(warnings.unknown_fields(self.address, unknown))
@@ -80,12 +79,11 @@ class ManagedEdit:
     def _is_filled_back(self, edit: Edit) -> bool:
         """Late initialisation fills in unset top-level fields, unless their value is false or empty."""
         names, after = edit.place.names, self.pair.after
-        gone = (
-            edit.after is None
-            and edit.via != "secret"
-            and not after.node.get("spec", "forProvider", names[0])
-        )
-        return gone and policies.may(after, "LateInitialize") and (len(names) > 1 or bool(plain(edit.before)))
+        if edit.after or after.node.get("spec", "forProvider", names[0]):
+            return False
+        if len(names) == 1 and (edit.via == "secret" or not plain(edit.before)):
+            return False
+        return policies.may(after, "LateInitialize")
 
     def refusal(self, masking: Masking) -> Refusal | None:
         if not self.refused:
@@ -100,19 +98,13 @@ class ManagedEdit:
         )
 
     def _changes(self, verdict: Verdict) -> Iterator[Change]:
-        edit, releases = verdict.edit, self.running.releases
-        cause = self._cause(verdict)
-        known = [outcome for outcome in map(verdict.under, releases) if outcome != "unknown"]
-        # A provider may overlook a spelling, which the catalog's probes cannot show.
-        certain = set(known) == {"refuses"} and (
-            cause != "equivalent-value" or bool(edit.after and edit.after.items)
-        )
+        edit, cause = verdict.edit, self._cause(verdict)
+        certain = set(map(verdict.under, self.running.releases)) - {"unknown"} == {"refuses"}
         old, new = (Value(node, plain(node)) for node in (edit.before, edit.after))
-        whole = [(edit.place.member, edit.before, edit.after)]
-        reordered = cause == "equivalent-value"
-        for member, before, after in (
-            whole if reordered else list(leaves(old, new, edit.place.member)) or whole
-        ):
+        found = [] if cause == "equivalent-value" else list(leaves(old, new, edit.place.member))
+        if cause == "equivalent-value" and not isinstance(new.data, list):
+            certain = False  # a provider may overlook a spelling, which the catalog's probes cannot show
+        for member, before, after in found or [Leaf(edit.place.member, edit.before, edit.after)]:
             yield Change(
                 attribute=edit.place.within_set or edit.place.member,
                 member=member,
@@ -125,17 +117,15 @@ class ManagedEdit:
     def _cause(self, verdict: Verdict) -> str:
         edit = verdict.edit
         if edit.via == "value" and edit.field:
-            values = (
-                self.kind.terraform_type,
-                tuple(edit.field.path.split(".")),
-                plain(edit.before),
-                plain(edit.after),
-            )
-            if ignores_case(*values):
+            type, path = self.kind.terraform_type, tuple(edit.field.path.split("."))
+            if ignores_case(type, path, plain(edit.before), plain(edit.after)):
                 return "case-only"
-            if equivalence(*values):
+            if equivalence(type, path, plain(edit.before), plain(edit.after)):
                 return "equivalent-value"
-        one_way = verdict.answer(verdict.refusing(self.running.releases)[-1]).one_way
-        return (
-            "one-way-change" if one_way in ("shrunk", "grown", "enabled", "disabled") else "immutable-change"
-        )
+        answer = verdict.answer(verdict.refusing(self.running.releases)[-1])
+        return "immutable-change" if answer.one_way in (None, "set", "removed") else "one-way-change"
+
+
+def _can_change_a_value(edit: Edit) -> bool:
+    """A reference that is taken out leaves the value that it resolved to."""
+    return edit.via != "reference" or bool(edit.after and not same_target(edit))
