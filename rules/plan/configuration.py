@@ -3,122 +3,96 @@
 from collections.abc import Iterator
 from typing import Any
 
-from rules.plan.json_layout import Document
+import msgspec
+
+from rules.plan.json_layout import Block, ConfiguredModule, Declaration, Document
 from rules.plan.model import Value, ValuePath
 from rules.secrets import Secrets
-from rules.secrets.known import leaves
-from rules.secrets.names import Kind, is_identifier, kind_of
+from rules.secrets.names import holds_secret, names_a_secret
 
 
-def _members(parent: Any, name: str) -> dict[str, dict[str, Any]]:
-    """`variables`, `outputs` or `module_calls`."""
-    members = parent.get(name) if isinstance(parent, dict) else None
-    return {k: v for k, v in members.items() if isinstance(v, dict)} if isinstance(members, dict) else {}
+def root_module(document: Document) -> ConfiguredModule:
+    return (document.configuration and document.configuration.root_module) or ConfiguredModule()
 
 
-def root_module(document: Document) -> dict[str, Any]:
-    return (document.configuration and document.configuration.root_module) or {}
+def sensitive_variables(module: ConfiguredModule | None) -> set[str]:
+    return {name for name, variable in module.variables.items() if variable.sensitive} if module else set()
 
 
-def sensitive_variables(module: Any) -> set[str]:
-    return {name for name, variable in _members(module, "variables").items() if variable.get("sensitive")}
+def _constants(expressions: dict[str, Any]) -> dict[str, Any]:
+    return {name: each.get("constant_value") for name, each in expressions.items() if isinstance(each, dict)}
 
 
 def secret_constants(document: Document) -> Iterator[Any]:
-    root = root_module(document)
     given = {name: variable.value for name, variable in (document.variables or {}).items()}
-    yield from _module_secrets(root, given)
-    for provider in ((document.configuration and document.configuration.provider_config) or {}).values():
-        for name, expression in _members(provider, "expressions").items():
-            yield from _if_named(name, expression.get("constant_value"))
+    yield from _module_secrets(root_module(document), given)
+    for provider in document.configuration.provider_config.values() if document.configuration else ():
+        yield from _module_secrets(ConfiguredModule(), _constants(provider.expressions))
 
 
-def _module_secrets(module: Any, given: dict[str, Any]) -> Iterator[Any]:
+def _module_secrets(module: ConfiguredModule, given: dict[str, Any]) -> Iterator[Any]:
     sensitive = sensitive_variables(module)
-    defaults = {name: variable.get("default") for name, variable in _members(module, "variables").items()}
-    for name, value in [*given.items(), *defaults.items()]:
-        yield from [value] if name in sensitive else _if_named(name, value)
-    for output in _members(module, "outputs").values():
-        if output.get("sensitive") and isinstance(output.get("expression"), dict):
-            yield output["expression"].get("constant_value")
-    for call in _members(module, "module_calls").values():
-        arguments = {
-            name: given.get("constant_value") for name, given in _members(call, "expressions").items()
-        }
-        yield from _module_secrets(call.get("module"), arguments)
+    defaults = [(name, variable.default) for name, variable in module.variables.items()]
+    for name, value in [*given.items(), *defaults]:
+        if name in sensitive or holds_secret(name, value):
+            yield value
+    yield from (each.expression.get("constant_value") for each in module.outputs.values() if each.sensitive)
+    for call in module.module_calls.values():
+        yield from _module_secrets(call.module or ConfiguredModule(), _constants(call.expressions))
 
 
-def _if_named(name: str, value: Any) -> Iterator[str]:
-    if isinstance(value, str) and kind_of(name) is Kind.SECRET:
-        yield from (leaf for leaf in leaves(value) if not is_identifier(leaf))
+def sealed_configuration(module: ConfiguredModule, secrets: Secrets) -> dict[str, Value]:
+    sealed: dict[str, Value] = msgspec.to_builtins(_module(module, secrets))
+    return sealed
 
 
-def sealed_module(module: Any, secrets: Secrets) -> dict[str, Value]:
-    """The same layout, with what an analysis does not read left out."""
-    if not isinstance(module, dict):
-        return {}
-    resources = module.get("resources")
-    sealed: dict[str, Value] = {
-        "resources": [
-            _sealed_block(resource, secrets)
-            for resource in (resources if isinstance(resources, list) else ())
-            if isinstance(resource, dict)
-        ],
-        "module_calls": {
-            name: _sealed_block(call, secrets) for name, call in _members(module, "module_calls").items()
-        },
-        "outputs": {
-            name: _sealed_declaration(name, output, secrets)
-            for name, output in _members(module, "outputs").items()
-        },
-        "variables": {
-            name: _sealed_declaration(name, variable, secrets)
-            for name, variable in _members(module, "variables").items()
-        },
+def _module(module: ConfiguredModule, secrets: Secrets) -> ConfiguredModule:
+    return ConfiguredModule(
+        resources=[_block(resource, secrets) for resource in module.resources],
+        module_calls={name: _block(call, secrets) for name, call in module.module_calls.items()},
+        outputs={name: _declaration(name, each, secrets) for name, each in module.outputs.items()},
+        variables={name: _declaration(name, each, secrets) for name, each in module.variables.items()},
+    )
+
+
+def _block(block: Block, secrets: Secrets) -> Block:
+    return msgspec.structs.replace(
+        block,
+        source=secrets.scrub(block.source),
+        expressions=_arguments(block.expressions, secrets, block.type, (), sensitive_variables(block.module)),
+        count_expression=_expression(block.count_expression, secrets),
+        for_each_expression=_expression(block.for_each_expression, secrets),
+        module=block.module and _module(block.module, secrets),
+    )
+
+
+def _declaration(name: str, declared: Declaration, secrets: Secrets) -> Declaration:
+    return Declaration(
+        declared.sensitive,
+        secrets.seal(declared.default, "", (name,), declared.sensitive),
+        _expression(declared.expression, secrets, "", (name,), declared.sensitive),
+    )
+
+
+def _arguments(body: dict[str, Any], secrets: Secrets, type: str, path: ValuePath, marked: set[str]) -> Value:
+    marked = marked | {"value"} if names_a_secret(_constants(body)) else marked
+    return {
+        name: _expression(each, secrets, type, (*path, name), name in marked)
+        for name, each in body.items()
+        if each is not None
     }
-    return {name: part for name, part in sealed.items() if part}
 
 
-def _sealed_block(block: dict[str, Any], secrets: Secrets) -> dict[str, Value]:
-    sealed = {name: part for name, part in block.items() if name != "provisioners"}
-    for name, part in sealed.items():
-        if name == "module":
-            sealed[name] = sealed_module(part, secrets)
-        elif name == "source":
-            sealed[name] = secrets.seal(part)
-        elif name.endswith(("expression", "expressions")):
-            sealed[name] = _sealed_expression(part, secrets, str(block.get("type", "")), ())
-    for name in sensitive_variables(block.get("module")) & _members(sealed, "expressions").keys():
-        sealed["expressions"][name] = _sealed_expression(
-            block["expressions"][name], secrets, "", (name,), True
-        )
-    return sealed
-
-
-def _sealed_declaration(name: str, declaration: dict[str, Any], secrets: Secrets) -> dict[str, Value]:
-    sealed = {key: part for key, part in declaration.items() if key != "description"}
-    marked = bool(declaration.get("sensitive"))
-    if "default" in sealed:
-        sealed["default"] = secrets.seal(sealed["default"], "", (name,), marked)
-    if "expression" in sealed:
-        sealed["expression"] = _sealed_expression(sealed["expression"], secrets, "", (name,), marked)
-    return sealed
-
-
-def _sealed_expression(
-    part: Any, secrets: Secrets, type: str, path: ValuePath, marked: bool = False
+def _expression(
+    part: Any, secrets: Secrets, type: str = "", path: ValuePath = (), marked: bool = False
 ) -> Value:
+    """An expression, a nested block or a list of blocks."""
     if isinstance(part, list):
-        return [_sealed_expression(item, secrets, type, (*path, at)) for at, item in enumerate(part)]
+        return [_expression(item, secrets, type, (*path, at)) for at, item in enumerate(part)]
     if not isinstance(part, dict):
-        return secrets.seal(part, type, path)
+        return None
     if "constant_value" in part:
         return {"constant_value": secrets.seal(part["constant_value"], type, path, marked)}
     if isinstance(part.get("references"), list):
-        return part
-    label = _members({"block": part}, "block").get("name", {}).get("constant_value")
-    secret_pair = isinstance(label, str) and kind_of(label) is Kind.SECRET
-    return {
-        name: _sealed_expression(inner, secrets, type, (*path, name), secret_pair and name == "value")
-        for name, inner in part.items()
-    }
+        return {"references": [secrets.hide_keys(str(reference)) for reference in part["references"]]}
+    return _arguments(part, secrets, type, path, set())

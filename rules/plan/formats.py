@@ -18,16 +18,8 @@ _JSON_PLAN = re.compile(rb"\s*\{\s*" + _PLAN_KEY)
 _OLD_TEXT = re.compile(
     r"\s*(?:-/\+|[-+~]|<=) (?:[\w-]+(?:\[\d+\])?\.)+[\w-]+(?:\[\d+\])?(?: \([a-z ]+\))*\s*$"
 )
-_SIGNS = (
-    b"Terraform",
-    b"OpenTofu",
-    b'resource "',
-    b" be ",
-    b"Error: ",
-    b"No changes.",
-    b"Changes to Outputs",
-)
-_SIGNS += (b"_version", b"@level", b"whyreplace_pack")
+# A file with none of these is passed over without being split into lines.
+_SIGNS = b'Terraform|OpenTofu|resource "| be |Error: |No changes.|to Outputs|_version|@level|whyreplace_pack'
 
 
 class Unusable(Exception):
@@ -47,7 +39,7 @@ def read_content(content: bytes, origin: str, options: Options, fragments: bool)
         raise Unusable("empty")
     if re.match(rb'\s*\{(?!"@level")', content) and (plan := _read_json(content, origin, options)):
         return [plan]
-    if not any(sign in content for sign in _SIGNS):
+    if not any(sign in content for sign in _SIGNS.split(b"|")):
         raise Unusable("other")
     from rules.plan.logs import units
 
@@ -88,23 +80,9 @@ def _read_json(content: bytes, origin: str, options: Options) -> Plan | None:
 def _kind_of(document: Document) -> str:
     if document.encrypted_data is not NULL:
         return "encrypted"
-    is_shown_state = document.format_version and (
-        document.terraform_version or document == _only_version(document)
-    )
-    return (
-        "state"
-        if is_shown_state or (document.lineage is not NULL and document.terraform_version)
-        else "other"
-    )
-
-
-def _only_version(document: Document) -> Document:
-    """What `show -json` prints with no plan file and no state."""
-    return (
-        Document(format_version=document.format_version)
-        if document.format_version in ("0.1", "0.2", "1.0")
-        else Document()
-    )
+    # With no plan file and no state, `show -json` prints nothing but the format's version.
+    is_shown = document.terraform_version or document == Document(format_version="1.0")
+    return "state" if is_shown and (document.format_version or document.lineage is not NULL) else "other"
 
 
 def _read_lines(lines: list[str], origin: str, options: Options, fragments: bool) -> list[Plan]:

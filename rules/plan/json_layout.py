@@ -2,7 +2,7 @@
 
 from typing import Any, Literal
 
-from msgspec import Raw, Struct
+from msgspec import UNSET, Raw, Struct
 
 NULL = Raw(b"null")
 
@@ -70,9 +70,41 @@ class Variable(Struct):
     value: Any = None
 
 
+class Declaration(Struct, omit_defaults=True):
+    """A variable or an output."""
+
+    sensitive: bool = False
+    default: Any = UNSET
+    expression: dict[str, Any] = {}
+
+
+class Block(Struct, omit_defaults=True):
+    """A resource, a module call or a provider."""
+
+    address: str = ""
+    mode: str = ""
+    type: str = ""
+    name: str = ""
+    provider_config_key: str = ""
+    source: str = ""
+    version_constraint: str = ""
+    expressions: dict[str, Any] = {}
+    count_expression: dict[str, Any] | None = None
+    for_each_expression: dict[str, Any] | None = None
+    depends_on: list[str] = []
+    module: "ConfiguredModule | None" = None
+
+
+class ConfiguredModule(Struct, omit_defaults=True):
+    resources: list[Block] = []
+    module_calls: dict[str, Block] = {}
+    outputs: dict[str, Declaration] = {}
+    variables: dict[str, Declaration] = {}
+
+
 class Configuration(Struct):
-    provider_config: dict[str, Any] | None = None
-    root_module: dict[str, Any] | None = None
+    provider_config: dict[str, Block] = {}
+    root_module: ConfiguredModule | None = None
 
 
 class Relevant(Struct, gc=False):

@@ -9,7 +9,7 @@ from msgspec import Raw
 from rules.plan.configuration import secret_constants
 from rules.plan.json_layout import NULL, Document, Module, Resource
 from rules.plan.json_values import decode, has_marks
-from rules.secrets.names import Kind, is_identifier, kind_of, secret_attributes
+from rules.secrets.names import holds_secret, secret_attributes
 
 # The commonest ends of a secret's name. A pattern that starts with a literal is searched quickly.
 _NAME_ENDS = (b"word", b"cret", b"oken", b"_key")
@@ -72,10 +72,9 @@ def _named(content: bytes) -> Iterator[str]:
     for end in _NAME_ENDS:
         for match in re.finditer(end + _STRING_VALUE, lowered):
             name = content[content.rfind(b'"', 0, match.start()) + 1 : match.start() + len(end)]
-            if kind_of(name.decode(errors="replace")) is Kind.SECRET:
-                secret = decode(content[match.start(1) : match.end(1)])
-                if not is_identifier(secret):
-                    yield secret
+            value = decode(content[match.start(1) : match.end(1)])
+            if holds_secret(name.decode(), value):
+                yield value
 
 
 def named_values(values: dict[str, Any], type: str) -> Iterator[Any]:
@@ -86,5 +85,5 @@ def named_values(values: dict[str, Any], type: str) -> Iterator[Any]:
         name, value = pending.pop()
         if isinstance(value, dict | list):
             pending += value.items() if isinstance(value, dict) else (("", item) for item in value)
-        elif isinstance(value, str) and kind_of(name) is Kind.SECRET and not is_identifier(value):
+        elif holds_secret(name, value):
             yield value

@@ -4,7 +4,7 @@ from functools import cache, partial
 
 from rules.addresses import keyed, within
 from rules.options import Options
-from rules.plan.configuration import root_module, sealed_module, sensitive_variables
+from rules.plan.configuration import root_module, sealed_configuration, sensitive_variables
 from rules.plan.json_layout import Document, ResourceChange
 from rules.plan.json_values import JsonValues
 from rules.plan.marked import marked_values, stored_resources
@@ -39,7 +39,7 @@ def read_document(document: Document, origin: str, options: Options) -> Plan:
         secrets=secrets,
         changes=[_change(resource, secrets) for resource in document.resource_changes or ()],
         drift={change.address: change for change in drift},
-        configuration=sealed_module(root, secrets),
+        configuration=sealed_configuration(root, secrets),
         variables={
             name: secrets.seal(variable.value, "", (name,), name in sensitive)
             for name, variable in (document.variables or {}).items()
@@ -73,7 +73,7 @@ def _change(resource: ResourceChange, secrets: Secrets) -> Change:
         resource.action_reason,
         resource.deposed,
         resource.previous_address,
-        tuple(map(_path, diff.replace_paths)) if diff.replace_paths else (),
+        _paths(diff.replace_paths) if diff.replace_paths else (),
         JsonValues(secrets, type, diff.before, diff.before_sensitive),
         JsonValues(secrets, type, diff.after, diff.after_sensitive, diff.after_unknown),
     )
@@ -90,6 +90,12 @@ def _address(resource: ResourceChange) -> str:
 
 def _new_action(actions: tuple[str, ...]) -> tuple[ChangeAction, None]:
     return "delete" if "delete" in actions else "unknown", None
+
+
+def _paths(listed: tuple[tuple[object, ...], ...]) -> tuple[ValuePath, ...]:
+    """Sorted, so that every format gives one order. Terraform's own means nothing."""
+    paths = tuple(path for path in map(_path, listed) if path and isinstance(path[0], str))
+    return tuple(sorted(set(paths), key=str)) if len(paths) > 1 else paths
 
 
 def _path(steps: tuple[object, ...]) -> ValuePath:

@@ -16,7 +16,7 @@ _TOOL = r"(?:Terraform|OpenTofu)"
 # In the order in which one plan prints them, so a stage that does not come later starts another plan.
 _STAGES = ("drift", "opening", "actions", "ending")
 _LANDMARK = re.compile(
-    rf"""\s*(?:(?P<drift>Note:\ Objects\ have\ changed\ outside\ of\ {_TOOL})
+    rf"""\s*+(?:(?P<drift>Note:\ Objects\ have\ changed\ outside\ of\ {_TOOL})
       |(?P<opening>{_TOOL}\ used\ the\ selected\ providers|An\ execution\ plan\ has\ been\ generated)
       |(?P<actions>{_TOOL}\ (?:will\ perform|planned)\ the\ following\ actions)
       |(?P<ending>No\ changes\.\ (?:Your\ infrastructure|Infrastructure\ is|No\ objects\ need)

@@ -12,10 +12,10 @@ _KEY = r'\[(?:"(?:[^"\\]|\\.)*+"|[^\]"]*+)\]'
 _NAME = rf"[\w-]++(?:{_KEY})?"
 _ADDRESS = rf"{_NAME}(?:\.{_NAME})++"
 _HEADER = re.compile(
-    rf"\s*# (?P<address>{_ADDRESS})(?: \(deposed object (?P<deposed>\w+)\))? (?P<phrase>[a-z].*?)\s*$"
+    rf"\s*# (?P<address>{_ADDRESS})(?: \(deposed object (?P<deposed>\w+)\))? (?P<phrase>[a-z].*\S)"
 )
 _OPENING = re.compile(
-    r'\s*(?P<marker>[^\s\w"#]{0,3})\s*(?P<mode>resource|data|ephemeral) '
+    r'\s*+(?P<marker>[^\s\w"#]{0,3})\s*(?P<mode>resource|data|ephemeral) '
     r'"(?P<type>[\w-]+)" "(?P<name>[\w-]+)" \{(?P<closed>\})?'
 )
 SUMMARY = re.compile(r"\s*Plan: (?=\d+ to )")
@@ -144,7 +144,7 @@ def _read_body(change: Change, lines: list[str], at: int, secrets: Secrets, nest
     before, after = body.read()
     change.old = Values({} if change.action in ("create", "read") else before)
     change.new = Values({} if change.action in ("delete", "forget") else after)
-    change.replace_paths = tuple(body.forcing) if change.action == "replace" else ()
+    change.replace_paths = tuple(sorted(body.forcing, key=str)) if change.action == "replace" else ()
     change.inexact = frozenset(body.inexact)
     return body.at
 

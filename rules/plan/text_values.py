@@ -46,7 +46,7 @@ class Body:
         self, lines: list[str], at: int, ends: Callable[[str], object], hidden: Pair, nesting: int
     ) -> None:
         self.at = at
-        self.forcing: dict[ValuePath, None] = {}
+        self.forcing: set[ValuePath] = set()
         self.inexact: set[str] = set()
         self._lines, self._ends, self._hidden, self._nesting = lines, ends, hidden, nesting
         self._crlf = lines[at - 1].endswith("\r")
@@ -116,7 +116,7 @@ class Body:
         after: list[Value] = []
         while (marker := self._next()) is not None:
             if hidden := _HIDDEN.match(self._rest):
-                gap = [UNCHANGED] * min(int(hidden[1]), _MOST_HIDDEN)
+                gap = [UNCHANGED] * min(int(hidden[1]), _MOST_HIDDEN - len(after))
                 before += gap
                 after += gap
                 self._note_inexact(path)
@@ -192,7 +192,7 @@ class Body:
 
     def _note_forcing(self, path: ValuePath) -> None:
         if "#" in self._rest and _FORCES.search(self._rest):
-            self.forcing[self._encoded or path] = None
+            self.forcing.add(self._encoded or path)
 
     def _note_inexact(self, path: ValuePath) -> None:
         self.inexact.update(map(str, path[:1]))

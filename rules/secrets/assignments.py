@@ -20,7 +20,8 @@ _PAIR = re.compile(
 )
 _PIECE = re.compile(
     rf"""(?P<string>{_STRING})|(?P<heredoc><<-?[ ]?["']?(?P<end>\w+)["']?\r?\n)|(?P<comment>(?:\#|//)[^\n]*)
-        |(?P<open>[(\[{{])|(?P<close>[)\]}}])|(?P<stop>[,\n])|(?P<name>[\w.-]++)[ \t]*+[=:](?!=)""",
+        |(?P<open>[(\[{{])|(?P<close>[)\]}}])|(?P<stop>[,\n])
+        |(?<![\w.-])(?P<name>[\w.-]++)[ \t]*+[=:](?!=)""",
     re.VERBOSE,
 )
 _KEY_END = re.compile(r"[ \t]*[=:](?!=)")
@@ -34,6 +35,8 @@ _WORD = re.compile(r"""'[^'\n]*'|\\"(?:[^"\\]|\\[^"])*\\"|[^\s;"']+""")
 _QUERY_VALUE = re.compile(r"""[^\s&"']+""")
 _YAML_VALUE = re.compile(r"[ \t]*(?:- +)?(?:([\w.-]+)(?::[ \t]+|:$|=))?(.*)")
 _YAML_FIELDS = frozenset({"valueFrom", "secretKeyRef", "configMapKeyRef", "fieldRef", "optional"})
+
+_DEEPEST = 20  # past it the rest is hidden unread, or each level would read it again
 
 Namer = Callable[[str], Kind]
 
@@ -55,17 +58,18 @@ def assigned(text: str, kind_of: Namer = kind_of) -> Iterator[Span]:
                 yield from _value(text, start, match.end(), match[2], Kind.SECRET)
     if "--" in text:
         yield from (_unquoted(text, *flag.span(2)) for flag in _FLAG.finditer(text) if _is_secret_flag(flag))
-    for match in _DECLARATION.finditer(text) if "{" in text else ():
-        yield from _declared(text, match.end(), kind_of(match[1]))
+    at = 0
+    while declaration := "{" in text and _DECLARATION.search(text, at):
+        at = _expression_end(text, declaration.end())
+        yield from _declared(text, declaration.end(), at, kind_of(declaration[1]))
 
 
 def _is_secret_flag(flag: re.Match[str]) -> bool:
     return kind_of(flag[1]) is Kind.SECRET and not _REFERENCE.fullmatch(flag[2].strip('"'))
 
 
-def _declared(text: str, start: int, kind: Kind) -> Iterator[Span]:
+def _declared(text: str, start: int, end: int, kind: Kind) -> Iterator[Span]:
     """The default of a variable, or the value of an output, that is sensitive or has a secret's name."""
-    end = _expression_end(text, start)
     kind = Kind.SECRET if _SENSITIVE.search(text, start, end) else kind
     for match in _ASSIGNMENT.finditer(text, start, end) if kind is not Kind.OPEN else ():
         if match["name"] in ("default", "value"):
@@ -116,7 +120,10 @@ def _pieces(text: str, start: int) -> Iterator[tuple[str, int, int]]:
     while piece := _PIECE.search(text, start):
         kind, start = piece.lastgroup or "", piece.end()
         depth += (kind == "open") - (kind == "close")
-        if depth < 0 or (kind == "stop" and not depth):
+        if depth < 0 or (not depth and (kind == "stop" or (kind == "name" and piece[0].endswith("=")))):
+            return
+        if depth > _DEEPEST:
+            yield "heredoc", start, len(text)
             return
         if kind == "heredoc":
             closing = re.compile(rf"^[ \t]*{piece['end']}\r?$", re.MULTILINE).search(text, start)

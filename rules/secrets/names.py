@@ -83,6 +83,10 @@ def is_secret_type(resource_type: str) -> bool:
     return f"_{resource_type}".endswith(tuple(listed("imported_by_value")))
 
 
+def holds_secret(name: str, value: Any) -> bool:
+    return isinstance(value, str) and kind_of(name) is Kind.SECRET and not is_identifier(value)
+
+
 def names_a_secret(pair: dict[str, Any]) -> bool:
     """Such as `{name = "DB_PASSWORD", value = ...}`."""
     name = pair.get("name") or pair.get("key")

@@ -106,9 +106,9 @@ class Secrets:
         if depth >= self._nesting:
             raise LimitError(f"A value is nested past the limit `nesting` of {self._nesting} levels.")
         if isinstance(value, list):
-            marked = dict(enumerate(marks)) if isinstance(marks, list) else {}
+            by_index = dict(enumerate(marks)) if isinstance(marks, list) else {}
             return [
-                self._seal(item, _item_level(level, item), marked.get(at), "", depth + 1)
+                self._seal(item, _item_level(level, item), by_index.get(at), "", depth + 1)
                 for at, item in enumerate(value)
             ]
         marked = marks if isinstance(marks, dict) else {}
@@ -227,7 +227,8 @@ def _replace(text: str, spans: list[Span], change: Callable[[str], str]) -> str:
             merged[-1] = merged[-1][0], max(end, merged[-1][1])
         elif start < end:
             merged.append((start, end))
-    pieces, at = [], 0
+    pieces: list[str] = []
+    at = 0
     for start, end in merged:
         pieces += text[at:start], change(text[start:end])
         at = end
