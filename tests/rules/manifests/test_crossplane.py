@@ -185,13 +185,13 @@ def test_setting_a_field_that_the_cloud_had_chosen_may_be_refused():
 
 
 def test_a_set_of_blocks_is_compared_without_order_and_named_as_a_whole():
-    devices = [{"deviceName": name, "encrypted": False} for name in ("/dev/sdb", "/dev/sdc")]
+    devices = [{"deviceName": name, "snapshotId": "snap-a"} for name in ("/dev/sdb", "/dev/sdc")]
     base = managed("ec2.aws", "Instance", ebsBlockDevice=devices)
     assert not pinned(base, {f"{FOR}.ebsBlockDevice": devices[::-1]}).findings
-    analysis = pinned(base, {f"{FOR}.ebsBlockDevice": [devices[1] | {"encrypted": True}, devices[0]]})
+    analysis = pinned(base, {f"{FOR}.ebsBlockDevice": [devices[1] | {"snapshotId": "snap-b"}, devices[0]]})
     assert attributes(analysis) == ["ebsBlockDevice"]
     assert [each.member for each in analysis.findings[0].differences] == [
-        f"{FOR}.ebsBlockDevice[0].encrypted"
+        f"{FOR}.ebsBlockDevice[0].snapshotId"
     ]
 
 
