@@ -22,7 +22,8 @@ from tests.e2e.stories import (
     vpc_source,
 )
 
-SEEDS = range(int(os.environ.get("DISORDER_SEEDS", "2")))
+# In these two a command races a new plan.
+SEEDS = range(int(os.environ.get("DISORDER_SEEDS", "0"))) or (3, 5)
 STEPS = 36
 VALUES = (WIDER, OTHER, UNCHANGED)
 
