@@ -44,14 +44,14 @@ class Excerpts:
         for attribute in self.source.file(path).body.every_attribute() if path.endswith(_PARSED) else ():
             is_setting = attribute.name in ("source", "version") or attribute.block.type == "moved"
             if self._is_secret(attribute) or not (self.show_values or is_setting):
-                yield from _values_in(attribute.value)
+                yield from values_in(attribute.value)
             elif _MAY_HOLD_A_SECRET.search(attribute.file.content, attribute.start, attribute.end):
                 for expr in walk(attribute.value):
                     name = expr.children[0].label if expr.kind == "item" else None
                     if isinstance(name, str) and self.secrets.secret_name(name):
-                        yield from _values_in(expr.children[1])
+                        yield from values_in(expr.children[1])
                     elif (expr.kind, expr.label) == ("call", "sensitive"):
-                        yield from _values_in(expr)
+                        yield from values_in(expr)
 
     def _content(self, path: str) -> bytes:
         """The file with each secret byte zeroed, so that an edit's offsets still hold."""
@@ -133,7 +133,7 @@ def _split(text: str) -> list[str]:
     return [line.removesuffix("\r") for line in text.removesuffix("\n").split("\n")] if text else []
 
 
-def _values_in(value: Expr) -> list[Expr]:
+def values_in(value: Expr) -> list[Expr]:
     """Its string and number literals, apart from the keys of objects and indexes."""
     keys = {
         expr.children[0 if expr.kind == "item" else 1]

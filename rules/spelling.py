@@ -16,6 +16,7 @@ from rules.trace.values import as_text, is_scalar
 _ARM_ID = re.compile(r"/(subscriptions/[^/]+|providers/microsoft\.\w+)(/|$)", re.IGNORECASE)
 _GUID = re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}", re.IGNORECASE)
 _DNS_NAME = re.compile(r"[\w*-]+(\.[\w-]+)*\.?")
+_DOMAIN = re.compile(r"([\w*-]+\.)+[a-zA-Z][\w-]*\.?")
 _LONG_FORM = re.compile(
     r"arn:aws|https://\w+\.googleapis\.com/|/*(projects|organizations|folders|subscriptions)/"
 )
@@ -59,9 +60,11 @@ def equivalence(type: str, path: ValuePath, before: Value, after: Value) -> Text
     if not (is_scalar(before) and is_scalar(after)):
         return None
     before, after = as_text(before), as_text(after)
+    if not (before.strip() and after.strip()):
+        return None
     if has_secret(before) and "\n" not in before.strip() and not _same_json(before, after):
         return None  # a password with a space more is another password
-    if before.rstrip(".") == after.rstrip(".") and "." in before.rstrip(".") and _DNS_NAME.fullmatch(before):
+    if before.rstrip(".") == after.rstrip(".") and _DOMAIN.fullmatch(before):
         return say("a trailing dot")
     if "windows" in type and "\n" in before:
         return None  # line ends matter to a Windows script
@@ -77,9 +80,13 @@ def _trimmed(text: str) -> str:
     return "\n".join(line.rstrip() for line in text.strip().splitlines())
 
 
+def _canonical(text: str) -> str:
+    return json.dumps(json.loads(text), sort_keys=True)
+
+
 def _same_json(one: str, other: str) -> bool:
     try:
-        return one.lstrip().startswith(("{", "[")) and json.loads(one) == json.loads(other)
+        return one.lstrip().startswith(("{", "[")) and _canonical(one) == _canonical(other)
     except ValueError:
         return False
 
@@ -96,6 +103,8 @@ def _decoded(text: str) -> str:
 
 
 def _same_base64(one: str, other: str) -> bool:
+    if (one == _decoded(one)) != (other == _decoded(other)):
+        return False  # only the provider knows whether it decodes the field
     one, other = _decoded(one), _decoded(other)
     return _trimmed(one) == _trimmed(other) or _same_json(one, other)
 

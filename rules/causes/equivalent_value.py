@@ -15,10 +15,12 @@ import re
 from collections.abc import Iterator
 
 from rules.causes.diagnosis import Diagnosis, stored_label
+from rules.findings import Edit
 from rules.fixes import hcl_text
 from rules.fixes.remedy import Wrap
 from rules.fixes.restore import Candidate, ignore, may_be_null, restore, wrappable
 from rules.knowledge.traits import names
+from rules.secrets import has_secret
 from rules.spelling import equivalence
 from rules.text import Text, join, say
 from rules.trace.clue import Clue
@@ -51,7 +53,7 @@ def diagnose(clue: Clue) -> Diagnosis | None:
         reason = say("{} most likely names the same object another way", clue.name)
         explanation = say("The plan cannot prove that, so check it before you apply the fix.")
     summary = say("Give it the value as it is stored.")
-    remedy = restore(clue, summary, *_respellings(clue), *_other_attribute(clue, alias))
+    remedy = restore(clue, summary, *_respellings(clue), *_other_attribute(clue, alias), *_as_it_was(clue))
     return Diagnosis(
         "equivalent-value",
         join(reason, say("."), by=""),
@@ -100,6 +102,15 @@ def _other_attribute(clue: Clue, alias: tuple[str, str, str] | None) -> Iterator
         if expr.kind == "get" and expr.text.endswith(alias[1]) and not expr.owner.file.is_json:
             edit = hcl_text.edit(expr.owner.file, expr.end - len(alias[1]), expr.end, alias[0])
             yield Candidate((edit,), expr, remark=say("That is the {} of the same object.", alias[0]))
+
+
+def _as_it_was(clue: Clue) -> Iterator[Candidate]:
+    """A heredoc that the change only laid out anew."""
+    now, then = (origin(value).expr if value else None for value in (clue.value, clue.old_value))
+    if not (now and then and now.text.startswith("<<") and clue.blame.introduced) or has_secret(clue.before):
+        return
+    if clue.inquiry.plan.secrets.hide(then.text) == then.text:
+        yield Candidate((Edit(now.owner.file.path, now.start, now.end, then.text),), now)
 
 
 def _respellings(clue: Clue) -> Iterator[Candidate]:

@@ -34,7 +34,7 @@ def diagnose(inquiry: Inquiry, change: Change) -> Diagnosis | None:
         location = (
             inquiry.addition(pair.new).location or location or block_location(inquiry.instance(pair.new))
         )
-    verb = "most likely has" if pair.rivals else "has"
+    verb = "may have" if pair.rivals or pair.is_told_by_key_alone else "has"
     found = Diagnosis(
         "renamed", say(f"it {verb} a new address, {{}}.", pair.new.address), introduced, location
     )
@@ -75,11 +75,14 @@ def _add_doubts(found: Diagnosis, pair: Pair) -> None:
     elif pair.doubtful:
         why = join(say("A `moved` block may not be enough, because of what else changes:"), paths)
         summary = say("Add a `moved` block, and check that the next plan updates it in place.")
+    elif pair.is_told_by_key_alone:
+        why = say("Nothing but the key says whether it is the same object")
+        summary = say("If it is, add a `moved` block.")
     elif not pair.rivals:
         why = say("Its key holds a secret, so the `moved` block cannot be written here")
         summary = say("Add a `moved` block with the real keys.")
     else:
-        why = join(say("The plan does not tell it apart from"), listing(pair.rivals))
+        why = join(say("The plan does not tell it apart from"), listing(list(pair.rivals)))
         summary = say("If you know which old object is which, add a `moved` block for each, for example:")
     found.explanation += (join(why, say("."), by=""),)
     found.options += (Remedy(summary, snippet=snippet),)

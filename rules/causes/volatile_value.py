@@ -29,7 +29,10 @@ def diagnose(clue: Clue) -> Diagnosis | None:
 
 
 def _function(clue: Clue) -> Diagnosis | None:
-    passed = [node for read, _ in clue.reads for up in read.upstream for node in history(up, upstream=False)]
+    moving = [
+        read for read, change in clue.reads if change and change.action == "update" and read.data is UNKNOWN
+    ]
+    passed = [node for read in moving for up in read.upstream for node in history(up, upstream=False)]
     calls = [node.expr for node in clue.history + passed if node.expr and node.expr.kind == "call"]
     call = next((expr for expr in calls if expr.label in VOLATILE_FUNCTIONS), None) if calls else None
     if call:

@@ -34,10 +34,13 @@ from rules.findings import Location
 from rules.fixes.remedy import Ignore
 from rules.plan.model import UNKNOWN, Change
 from rules.text import join, say
+from rules.trace.blame import location_of
 from rules.trace.clue import Clue
 from rules.trace.forcing import clues, inferred_paths
 from rules.trace.inquiry import Inquiry
+from rules.trace.pairing import Pairing
 from rules.trace.upgrades import provider_upgrade
+from rules.trace.values import history
 
 # The first that fits wins.
 _OF_A_DELETE = (deposed.diagnose, index_shift.diagnose, renamed.diagnose, removed.diagnose)
@@ -114,7 +117,7 @@ def _first(tests: Iterable[Callable[..., Diagnosis | None]], *evidence: object) 
 def _explain(clue: Clue) -> list[Diagnosis]:
     if not is_known(clue.after):
         if found := [diagnosis for test in _OF_AN_UNKNOWN_VALUE if (diagnosis := test(clue))]:
-            return found
+            return found + _own_edit(clue, found[0])
         is_updated = any(
             change and change.action == "update" and node.data is UNKNOWN for node, change in clue.reads
         )
@@ -126,7 +129,25 @@ def _explain(clue: Clue) -> list[Diagnosis]:
     diagnosis = _first(_OF_A_KNOWN_VALUE, clue) or unexplained.guess(clue) or immutable_change.diagnose(clue)
     if diagnosis.introduced is False and diagnosis.cause in _MAY_COME_WITH_AN_UPGRADE:
         _suspect_an_upgrade(clue, diagnosis)
-    return [diagnosis]
+    return [diagnosis, *_own_edit(clue, diagnosis)]
+
+
+def _own_edit(clue: Clue, found: Diagnosis) -> list[Diagnosis]:
+    """In `"${parent.id}-v2"`, a new suffix replaces the follower whatever becomes of its parent."""
+    comparison = clue.inquiry.comparison
+    if not (found.parent and found.introduced and comparison and clue.value):
+        return []
+    is_new = clue.inquiry.index.changes[found.parent].action == "create"
+    if is_new and found.parent not in clue.inquiry.once(Pairing).kept:
+        return []
+    nodes = history(clue.value, controls=False, upstream=False)
+    literals = (node.expr for node in nodes if node.expr and node.expr.kind == "literal")
+    edited = next((expr for expr in literals if comparison.written.counterpart(expr)), None)
+    if not edited:
+        return []
+    own = immutable_change.diagnose(clue)
+    own.location = location_of(edited)
+    return [own]
 
 
 def _blame_the_unmasking(diagnosis: Diagnosis, line: Location) -> None:

@@ -1,21 +1,22 @@
 """The source that one stack's findings show, at head and at base, with its secrets masked."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from itertools import islice
 
 from rules.differences import scalars
 from rules.errors import LimitError
-from rules.excerpts import Excerpts
+from rules.excerpts import Excerpts, values_in
 from rules.findings import Excerpt, Finding, Location
 from rules.plan.model import Change, Value
 from rules.secrets import display, has_secret
 from rules.secrets.tokens import HIDDEN
+from rules.source.syntax import Expr
 from rules.trace.arguments import argument_at
 from rules.trace.evaluation import Evaluation
 from rules.trace.inquiry import Inquiry
 from rules.trace.scope import Instance, argument_names
-from rules.trace.values import Traced, as_text, history
+from rules.trace.values import Traced, as_text, entries, history, origin, plain
 
 _MOST_TRACED = 2_000  # past this, only the destroyed objects' hidden values are traced
 
@@ -62,8 +63,12 @@ class Sources:
             is_literal = node.expr and node.expr.kind == "literal" and node.expr.owner.file.path
             if node.expr and is_literal and as_text(node.data).strip() not in shown.replace(HIDDEN, "\0"):
                 self.sides[side].mask(node.expr)
-        if value and isinstance(value.data, str) and shown in ("", HIDDEN):
-            self.inquiry.plan.secrets.learn(value.data)
+        if value and shown in ("", HIDDEN):
+            for _, text in scalars(plain(value)):
+                if isinstance(text, str):
+                    self.inquiry.plan.secrets.learn(text)
+            for literal in _alternatives(value):
+                self.sides[side].mask(literal)
 
     def hide(self, text: str) -> str:
         """Without source, all text comes from the plan and is sealed already."""
@@ -91,3 +96,16 @@ class Sources:
             for path in sorted(paths)
         )
         return {name: lines for name, lines in found if lines}
+
+
+def _alternatives(value: Traced) -> Iterator[Expr]:
+    """The branches and entries that a value was picked from: another environment's secret is one too."""
+    node: Traced | None = value
+    while node:
+        kind = (node.expr.kind, node.expr.label) if node.expr else None
+        if node.expr and kind == ("condition", None):
+            yield from (each for branch in node.expr.children[1:] for each in values_in(branch))
+        elif kind in (("index", None), ("call", "lookup")) and node.containers:
+            others = (origin(each.value) for each in entries(node.containers[0]) or ())
+            yield from (each.expr for each in others if each.expr and each.expr.kind == "literal")
+        node = node.same

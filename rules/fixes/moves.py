@@ -23,17 +23,29 @@ class Moves:
             if change.action != "create" and change.mode != "data":
                 for prefix in _prefixes(change.address):
                     self._stored[prefix].append(change)
+        # Where a module call moves as well, a block inside the module would lead to the same address twice.
+        ends = ((split(old), split(new)) for old, new in targets.items())
+        self._with_their_module = {new[1] for old, new in ends if old[0] != new[0]}
         self._whole: dict[tuple[str, str], bool] = {}
 
     def statement(self, old: str) -> tuple[str, str]:
         """The widest move that holds: a whole module, a whole resource, or the one instance."""
-        new = self.targets[old]
+        new = self._before_its_modules_move(old, self.targets[old])
         for source in _prefixes(old):
             rest = old.removeprefix(source)
             target = new.removesuffix(rest)
             if rest and new.endswith(rest) and target in _prefixes(new) and self._moves_whole(source, target):
                 return source, target
         return old, new
+
+    def _before_its_modules_move(self, old: str, new: str) -> str:
+        """A `moved` block that the new module has itself will take the last step."""
+        calls, resource, key = split(new)
+        scope = self.inquiry.head.scope(calls) if calls and calls != split(old)[0] else None
+        for start, end in filter(None, map(_ends, scope.module.blocks("moved") if scope else ())):
+            if end.text == resource:
+                return within(module_address(calls), keyed(start.text, key))
+        return new
 
     def _moves_whole(self, source: str, target: str) -> bool:
         if (source, target) not in self._whole:
@@ -94,7 +106,8 @@ class Moves:
         scope = (
             head.scope(calls) if calls == new_calls and resource and key is None and new_key is None else None
         )
-        instance = scope.instance(new_resource, None) if scope else None
+        is_alone = new_resource not in self._with_their_module
+        instance = scope.instance(new_resource, None) if scope and is_alone else None
         if (
             instance
             and (calls or head.inputs.unit)

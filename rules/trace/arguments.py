@@ -7,6 +7,7 @@ from rules.errors import LimitError
 from rules.plan.model import Change, Value, ValuePath, value_at
 from rules.source.syntax import Attribute, Block, Expr
 from rules.trace.collections import select
+from rules.trace.providers import provider_settings
 from rules.trace.scope import Instance
 from rules.trace.values import Traced, dead_end, plain
 
@@ -20,7 +21,7 @@ def argument_at(instance: Instance, path: ValuePath, change: Change, stored: boo
     """`path` leads into the change's planned object or, if `stored`, into its stored one."""
     name = str(path[0])
     try:
-        value = instance.argument(name)
+        value = instance.argument(name) or provider_settings(instance).get(name)
     except (LimitError, RecursionError):
         value = dead_end(f"{instance.name}.{name}", "is too involved to follow")
     place = (value and value.place) or instance.block

@@ -87,18 +87,23 @@ class Comparison:
         suspects = self._suspects(_expressions(new), _expressions(old))
         if not suspects:
             return Blame(None) if new and old and is_pure(new) and is_pure(old) else innocent
+        evident = (each for each in suspects if self._is_evident(*each, before, after))
         if not any(node.vague for value in (new, old) if value for node in history(value)):
-            return Blame(True, self._line(*suspects[0]))
-        for expr, side in suspects:
-            edits, mine, theirs = (
-                (self.written, after, before) if side == "head" else (self.erased, before, after)
-            )
-            shown_now = _shows_in(expr, mine) and not _shows_in(expr, theirs)
-            other = edits.counterpart(expr)
-            if shown_now or (_shows_in(other, theirs) and not _shows_in(other, mine)):
-                return Blame(True, self._line(expr, side))
+            is_literal = suspects[0][0].kind == "literal" and suspects[0][1] == "head"
+            return Blame(True, self._line(*(next(evident, suspects[0]) if is_literal else suspects[0])))
+        if suspect := next(evident, None):
+            return Blame(True, self._line(*suspect))
         plausible = [each for each in suspects if each[0].owner.name not in _COSMETIC_ARGUMENTS]
         return Blame(None, self._line(*plausible[0]) if len(plausible) == 1 else None)
+
+    def _is_evident(self, expr: Expr, side: Side, before: Value, after: Value) -> bool:
+        """Whether the edit can be seen in the values themselves."""
+        edits, mine, theirs = (
+            (self.written, after, before) if side == "head" else (self.erased, before, after)
+        )
+        other = edits.counterpart(expr)
+        comes = _shows_in(expr, mine) and not _shows_in(expr, theirs)
+        return comes or (_shows_in(other, theirs) and not _shows_in(other, mine))
 
     def removal(self, old: Traced, new: Traced) -> Location | None:
         """The edit that made `old`, a key that base declared, drop out of the collection `new`."""

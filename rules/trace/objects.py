@@ -9,6 +9,7 @@ from rules.addresses import Key, split
 from rules.differences import may_equal
 from rules.plan.model import UNKNOWN, Change, Plan, Value, ValuePath
 from rules.trace.collections import select
+from rules.trace.providers import provider_settings
 from rules.trace.scope import Instance, argument_names
 from rules.trace.values import Read, Traced, fingerprint, lift, plain
 
@@ -123,9 +124,8 @@ class Objects:
         """What an attribute that the provider works out follows from."""
         if instance.block.type == "data":
             files, arguments = instance.scope.evaluation.files, instance.arguments()
-            return arguments + [
-                each for value in arguments if files for each in files.named_by(value, instance.scope)
-            ]
+            read = [each for value in arguments if files for each in files.named_by(value, instance.scope)]
+            return [*arguments, *read, *provider_settings(instance).values()]
         followed = ("update", "replace") if instance.scope.evaluation.source else ("update",)
         if change and change.action in followed and change.before_at((name,)) != change.after_at((name,)):
             return [

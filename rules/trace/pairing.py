@@ -1,7 +1,8 @@
 """Pairs objects that a plan deletes with those that it creates in their place."""
 
+import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from rules.addresses import split, without_keys
@@ -9,16 +10,16 @@ from rules.differences import Leaf, is_known, is_zero, leaves, may_equal, scalar
 from rules.knowledge.traits import names
 from rules.plan.model import UNKNOWN, Change, Value, ValuePath, value_at
 from rules.secrets.tokens import HIDDEN
-from rules.source.syntax import Block
 from rules.spelling import equivalence
 from rules.trace.arguments import argument_at, ignoring
 from rules.trace.blame import comes_out_the_same
-from rules.trace.evaluation import callers
 from rules.trace.forcing import would_force
 from rules.trace.inquiry import Inquiry
+from rules.trace.providers import provider_of, provider_settings
 from rules.trace.scope import Instance, argument_names
-from rules.trace.values import Traced, history, is_pure, origin, plain
+from rules.trace.values import Traced, fingerprint, history, is_pure, origin, plain
 
+_DISTINCTIVE = re.compile(r"(?=.*\d)(?=.*[-./:])\S{10,}")  # an ID or a range, as against a default
 _ROUNDS = 6  # each settles the references to the pairs of the last
 _MOST_ALIKE = 20  # objects that may share a value for it to still tell something
 
@@ -28,12 +29,15 @@ class Pair(NamedTuple):
     new: Change
     forcing: list[Leaf]  # what would replace it even after a move
     doubtful: list[Leaf]  # what might
-    rivals: list[str]  # other new addresses that fit as well
+    rivals: Sequence[str] = ()  # other new addresses that fit as well
+    is_told_by_key_alone: bool = False  # one key went and another came, and no value ties them together
 
     @property
     def is_kept_by_a_move(self) -> bool:
         is_addressable = HIDDEN not in self.old.address + self.new.address
-        return is_addressable and not (self.forcing or self.doubtful or self.rivals)
+        return is_addressable and not (
+            self.forcing or self.doubtful or self.rivals or self.is_told_by_key_alone
+        )
 
 
 class Pairing:
@@ -128,7 +132,7 @@ class Pairing:
 
     def _compare(self, old: Change, new: Change, values: dict[str, Value]) -> Pair | None:
         if new.importing:
-            return Pair(old, new, [], [], []) if old.before.get("id") == new.before.get("id") else None
+            return Pair(old, new, [], []) if old.before.get("id") == new.before.get("id") else None
         differing = [leaf for leaf in leaves(old.before, values, ()) if not self._is_same(leaf, old, new)]
         named = [name for name in names("naming") if _both_set(old.before, values, name)]
         if old.provider != new.provider or any(leaf.path[0] in named for leaf in differing):
@@ -136,20 +140,25 @@ class Pairing:
         verdicts = [(leaf, would_force(self.inquiry, old, _as_planned(leaf))) for leaf in differing]
         forcing = [_as_planned(leaf) for leaf, forces in verdicts if forces]
         doubtful = [_as_planned(leaf) for leaf, forces in verdicts if forces is None]
-        known_to_force = any(leaf.after is not UNKNOWN for leaf in forcing)
-        is_one_block = without_keys(old.address) == without_keys(new.address)
-        if known_to_force and (not named or (is_one_block and self._keeps_its_kind_of_key(old))):
+        is_rekeyed = without_keys(old.address) == without_keys(new.address) and not _changes_its_kind_of_key(
+            old
+        )
+        if any(leaf.after is not UNKNOWN for leaf in forcing) and (not named or is_rekeyed):
             return None
         if not named and (
-            any(leaf.path == ("tags", "Name") for leaf in differing) or self._has_twins(old, new)
+            self._is_another_object(old, new, differing) or (is_rekeyed and self._has_twins(old, new))
         ):
             return None
-        aliases = {
-            self._provider_of(each) for each in (self.inquiry.old_instance(old), self.inquiry.instance(new))
-        }
-        if len(aliases - {None}) > 1:
+        was, instance = self.inquiry.old_instance(old), self.inquiry.instance(new)
+        if was and instance and _is_elsewhere(was, instance):
             forcing.append(Leaf(("provider",), ("provider",), "one configuration", "another"))
-        return Pair(old, new, forcing, doubtful, [])
+        return Pair(
+            old,
+            new,
+            forcing,
+            doubtful,
+            is_told_by_key_alone=is_rekeyed and old.key != new.key and not _has_text(values),
+        )
 
     def _is_same(self, leaf: Leaf, old: Change, new: Change) -> bool:
         """Providers store some values in a spelling of their own, and know that it is the same."""
@@ -169,30 +178,27 @@ class Pairing:
             and old.address not in self.inquiry.plan.drift
         )
 
-    def _keeps_its_kind_of_key(self, old: Change) -> bool:
-        return old.reason != "delete_because_wrong_repetition"
+    def _is_another_object(self, old: Change, new: Change, differing: list[Leaf]) -> bool:
+        """With no name to go by, a new label and other settings are more likely another object."""
+        if any(leaf.path == ("tags", "Name") for leaf in differing):
+            return True
+        if old.name == new.name or old.before_at(("tags", "Name")):
+            return False
+        was, instance = self.inquiry.old_instance(old), self.inquiry.instance(new)
+        if was and instance and was.block.file.path and _provisioning(was) != _provisioning(instance):
+            return True
+        shared = (
+            value
+            for name, value in new.after.items()
+            if name not in names("scoping") and value == old.before.get(name)
+        )
+        is_distinctive = any(isinstance(value, str) and _DISTINCTIVE.fullmatch(value) for value in shared)
+        return sum(leaf.after is not UNKNOWN for leaf in map(_as_planned, differing)) > is_distinctive
 
     def _has_twins(self, old: Change, new: Change) -> bool:
         """One key going and another coming says nothing where the instances that stay look just the same."""
-        if without_keys(old.address) != without_keys(new.address) or not self._keeps_its_kind_of_key(old):
-            return False
         staying = self.inquiry.once(_staying).get(without_keys(old.address), ())
-        has_no_text = not any(isinstance(value, str) and value for _, value in scalars(new.after))
-        return any(has_no_text or may_equal(other.before, new.after) for other in staying[:_MOST_ALIKE])
-
-    def _provider_of(self, instance: Instance | None) -> frozenset[str] | None:
-        """The provider aliases on the way to an instance."""
-        if not instance or not instance.block.file.path:
-            return None
-        blocks: list[Block] = [instance.block, *(call.block for call in callers(instance.scope))]
-        chosen = (block.attributes.get(name) for block in blocks for name in ("provider", "providers"))
-        values = (each.value for each in chosen if each)
-        aliases = (
-            item.children[-1] if item.kind == "item" else value
-            for value in values
-            for item in value.children or (value,)
-        )
-        return frozenset(alias.text for alias in aliases if "." in alias.text)
+        return any(may_equal(other.before, new.after) for other in staying[:_MOST_ALIKE])
 
     def _rank(self, pair: Pair, values: dict[str, Value]) -> tuple[int, ...]:
         old, new = pair.old, pair.new
@@ -223,6 +229,36 @@ def _as_planned(leaf: Leaf) -> Leaf:
 
 def _ends_with(stored: Value, planned: Value) -> bool:
     return isinstance(stored, str) and isinstance(planned, str) and stored.endswith(f"/{planned}")
+
+
+def _changes_its_kind_of_key(old: Change) -> bool:
+    return old.reason == "delete_because_wrong_repetition"
+
+
+def _has_text(values: dict[str, Value]) -> bool:
+    return any(isinstance(value, str) and value for _, value in scalars(values))
+
+
+def _is_elsewhere(was: Instance, instance: Instance) -> bool:
+    """Whether the new address uses a provider for another region or account."""
+    if (
+        not (was.block.file.path and instance.block.file.path)
+        or provider_of(was)[2] == provider_of(instance)[2]
+    ):
+        return False
+    old, new = (
+        {name: fingerprint(value) for name, value in provider_settings(each).items()}
+        for each in (was, instance)
+    )
+    return not old or old != new
+
+
+def _provisioning(instance: Instance) -> list[object]:
+    return [
+        each.value.signature
+        for block in instance.block.nested("provisioner")
+        for each in block.every_attribute()
+    ]
 
 
 def _both_set(before: dict[str, Value], after: dict[str, Value], name: str) -> bool:
