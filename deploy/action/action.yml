@@ -54,11 +54,13 @@ runs:
         COMMAND: ${{ inputs.command }}
         STACK: ${{ inputs.stack }}
         OUTCOME: ${{ inputs.outcome }}
+        MATRIX: ${{ toJSON(matrix) }}
       run: bash "$GITHUB_ACTION_PATH/pack.sh"
     - if: always() && steps.pack.outputs.path
       uses: actions/upload-artifact@v7
       with:
         name: ${{ steps.pack.outputs.artifact }}
         path: ${{ steps.pack.outputs.path }}
-        overwrite: true
+        # On a first attempt, two plans with one name must fail: neither may replace the other.
+        overwrite: ${{ github.run_attempt > 1 }}
         retention-days: 30

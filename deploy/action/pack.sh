@@ -33,7 +33,7 @@ fi
 # One name for each stack and job, so that a re-run replaces its own artifact and no other.
 workspace=${TF_WORKSPACE:-$(cat .terraform/environment 2>/dev/null)}
 place=${STACK:-${PWD#"$GITHUB_WORKSPACE"}}
-number=$(printf '%s\n' "$place" "$workspace" "$PLAN" "$GITHUB_JOB" | cksum | cut -d ' ' -f 1)
+number=$(printf '%s\n' "$place" "$workspace" "$PLAN" "$GITHUB_JOB" "${MATRIX:-}" | cksum | cut -d ' ' -f 1)
 label=$(printf '%s' "$place-$workspace-" | tr -cs 'A-Za-z0-9_' -)
 {
   echo "artifact=whyreplace-${label#-}$number"

@@ -42,7 +42,7 @@ class Unpacker:
 
     def files(self, path: Path, origin: str) -> Iterator[File]:
         if not path.is_dir():
-            with path.open("rb") as stream:
+            with path.open("rb", buffering=0) as stream:
                 yield from self._open(stream, origin, 0, path.stat().st_size, is_file=stream.seekable())
             return
         for folder, subfolders, names in os.walk(path):
@@ -72,6 +72,8 @@ class Unpacker:
             yield File(origin, fault="0.11")
         elif head.startswith(_ENCRYPTED):
             yield File(origin, fault="ciphertext")
+        elif is_file and size <= self._limits.plan_bytes and (content := _if_ascii(head, stream)):
+            yield File(origin, content)
         else:
             yield self._text(head, stream, origin, size)
 
@@ -153,6 +155,16 @@ class Unpacker:
             stream.seek(archive.offset)
             if stream.read(tarfile.BLOCKSIZE) != bytes(tarfile.BLOCKSIZE):
                 raise tarfile.ReadError  # it is cut off between two files, which tarfile takes for the end
+
+
+def _if_ascii(head: bytes, file: IO[bytes]) -> bytes | None:
+    """Most plans need no decoding, and one read is three times as fast as many."""
+    if not head.isascii() or b"\0" in head:
+        return None
+    file.seek(0)
+    content = file.read()
+    file.seek(len(head))
+    return content if content.isascii() else None
 
 
 def _parts(path: str) -> list[str]:

@@ -89,7 +89,7 @@ def _read_lines(lines: list[str], origin: str, options: Options, fragments: bool
     from rules.plan.stream import read_stream
     from rules.plan.text import TextReader
 
-    messages = [line for line in lines if line.startswith('{"@level"')]
+    messages = [line for line in lines if line.startswith("{") and '"@module"' in line]
     plans = _documents(lines, origin, options) + read_stream(messages, origin, options)
     texts = TextReader(lines, options).plans(origin, fragments)
     if not any(plan.changes for plan in texts) and _is_old_text(lines, fragments or bool(texts)):

@@ -1,6 +1,6 @@
 """Values of a JSON plan: decoded on first use, joined with their marks, and sealed one by one."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, KeysView
 from typing import Any
 
 from msgspec import Raw
@@ -37,18 +37,17 @@ def _object(raw: Raw) -> dict[str, Any]:
 
 
 class JsonValues(Values):
-    __slots__ = ("_marks", "_raw", "_secrets", "_type", "_unknown", "_values")
+    __slots__ = ("_marks", "_raw", "_raw_marks", "_raw_unknown", "_secrets", "_type", "_unknown", "_values")
 
     def __init__(self, secrets: Secrets, type: str, raw: Raw, marks: Raw, unknown: Raw = NULL) -> None:
         self._secrets, self._type, self._raw = secrets, type, raw
-        self._marks: Any = marks
-        self._unknown: Any = unknown
+        self._raw_marks, self._raw_unknown = marks, unknown
         self._values: dict[str, Any] | None = None
 
     def _decoded(self) -> dict[str, Any]:
         if self._values is None:
-            self._values, self._unknown, self._sealed = _object(self._raw), _object(self._unknown), {}
-            marks = decode(self._marks) if has_marks(self._marks) else {}
+            self._values, self._unknown, self._sealed = _object(self._raw), _object(self._raw_unknown), {}
+            marks = decode(self._raw_marks) if has_marks(self._raw_marks) else {}
             self._marks = marks if isinstance(marks, dict) else dict.fromkeys(self._values, True)
             if "value" in self._values and names_a_secret(self._values):
                 self._marks["value"] = True
@@ -67,7 +66,7 @@ class JsonValues(Values):
         return value
 
     def among(self, names: Collection[str]) -> dict[str, Value]:
-        return {name: self.get(name) for name in self._names() if name in names}
+        return {name: self.get(name) for name in sorted(self._names() & names)}
 
     def all(self) -> dict[str, Value]:
         if self._decoded() is not self._sealed:
@@ -75,13 +74,11 @@ class JsonValues(Values):
             self._unknown = {}
         return self._sealed
 
-    def _names(self) -> Iterable[str]:
+    def _names(self) -> KeysView[str]:
         values = self._decoded()
-        return (
-            values | {name: True for name, marks in self._unknown.items() if marks is True}
-            if self._unknown
-            else values
-        )
+        if self._unknown:
+            values = values | {name: True for name, marks in self._unknown.items() if marks is True}
+        return values.keys()
 
     def mentions(self, strings: set[str]) -> bool:
         """Without keeping anything, since it is asked of every stored object."""

@@ -2,39 +2,42 @@
 
 import re
 from collections.abc import Iterator
+from itertools import chain
 from typing import Any
-
-from msgspec import Raw
 
 from rules.plan.configuration import secret_constants
 from rules.plan.json_layout import NULL, Document, Module, Resource
-from rules.plan.json_values import decode, has_marks
+from rules.plan.json_values import decode
 from rules.secrets.names import holds_secret, secret_attributes
 
 # The commonest ends of a secret's name. A pattern that starts with a literal is searched quickly.
 _NAME_ENDS = (b"word", b"cret", b"oken", b"_key")
+_BATCH = 100
 _STRING_VALUE = rb'"\s*:\s*("(?:[^"\\]|\\.)++")'
 
 
 def marked_values(document: Document) -> Iterator[Any]:
     changes = [*(document.resource_changes or ()), *(document.resource_drift or ())]
-    unmarked: list[Raw] = []
-    for resource in changes:
-        diff = resource.change
-        yield from _under(diff.before, diff.before_sensitive, resource.type)
-        if diff.actions != ("no-op",) or diff.before_sensitive is NULL:
-            yield from _under(diff.after, diff.after_sensitive, resource.type)
-            unmarked += diff.before, diff.after
-        elif has_marks(diff.after_sensitive):
-            yield from _under(diff.after, diff.after_sensitive)
-    for diff in (document.output_changes or {}).values():
-        yield from _under(diff.before, diff.before_sensitive)
-        yield from _under(diff.after, diff.after_sensitive)
-    if state := document.prior_state and document.prior_state.values:
-        yield from (decode(output.value) for output in (state.outputs or {}).values() if output.sensitive)
-        for _, stored in stored_resources(state.root_module):
-            yield from _under(stored.values, stored.sensitive_values, stored.type)
-    yield from _named(b"".join(unmarked))
+    diffs = [(resource.change, resource.type) for resource in changes]
+    diffs += ((diff, "") for diff in (document.output_changes or {}).values())
+    state = document.prior_state and document.prior_state.values
+    stored = stored_resources(state.root_module if state else None)
+    objects = chain(
+        ((diff.before, diff.before_sensitive, type) for diff, type in diffs),
+        ((diff.after, diff.after_sensitive, type) for diff, type in diffs),
+        ((resource.values, resource.sensitive_values, resource.type) for _, resource in stored),
+    )
+    for raw, marks, type in objects:
+        if b"true" in bytes(marks) or secret_attributes(type):
+            yield from _under(decode(raw), decode(marks), type)
+    if state and state.outputs:
+        yield from (decode(output.value) for output in state.outputs.values() if output.sensitive)
+    # What is left alone is searched by name only in a plan that is too old to have marks.
+    searched = [diff for diff, _ in diffs if diff.actions != ("no-op",) or diff.before_sensitive is NULL]
+    for start in range(0, len(searched), _BATCH):
+        yield from _named(
+            b"".join([raw for diff in searched[start : start + _BATCH] for raw in (diff.before, diff.after)])
+        )
     yield from secret_constants(document)
 
 
@@ -47,13 +50,10 @@ def stored_resources(root: Module | None) -> Iterator[tuple[str, Resource]]:
             yield module.address, resource
 
 
-def _under(raw: Raw, marks: Raw, type: str = "") -> list[Any]:
-    names = secret_attributes(type)
-    if not names and not has_marks(marks):
-        return []
-    value = decode(raw)
-    by_type = [value.get(name) for name in names] if isinstance(value, dict) else []
-    return [*_marked(value, decode(marks)), *by_type]
+def _under(value: Any, marks: Any, type: str) -> Iterator[Any]:
+    yield from _marked(value, marks)
+    if isinstance(value, dict):
+        yield from (value.get(name) for name in secret_attributes(type))
 
 
 def _marked(value: Any, marks: Any) -> Iterator[Any]:

@@ -33,7 +33,11 @@ _SEALED = re.compile(rf'(?:{TOKEN.pattern}|[\s{{}}\[\]:,"{ENCODED}]|true|false|n
 _SEPARATOR = re.compile(r"[=:\s]")
 
 # How much of a value is hidden, given the names above it.
-SHOWN, BLOCK, MEMBERS, NAMED, ALL = range(5)
+SHOWN = 0  # only what looks like a secret
+BLOCK = 1  # also the fields that hold the block's value, and `NAME=value`
+MEMBERS = 2  # each member of a map, but not a plain string: `environment = "prod"`
+NAMED = 3  # every string, but for identifiers and the fields that describe the secret
+ALL = 4
 
 
 class Secrets:
@@ -83,7 +87,10 @@ class Secrets:
         """The value at `path` in a resource of `type`. `marks` mirrors it, with True for what is marked."""
         level = SHOWN
         for depth, step in enumerate(path):
-            level = _level_in(level, step, "" if depth else type)
+            if isinstance(step, str):
+                level = _level_in(level, step, "" if depth else type)
+            else:
+                level = _item_level(level, is_object=depth + 1 < len(path) or isinstance(value, dict))
         return self._seal(value, level, marks, "" if path else type, len(path))
 
     def attribute(self, value: Any, type: str, name: str, marks: Any) -> Any:
@@ -108,7 +115,7 @@ class Secrets:
         if isinstance(value, list):
             by_index = dict(enumerate(marks)) if isinstance(marks, list) else {}
             return [
-                self._seal(item, _item_level(level, item), by_index.get(at), "", depth + 1)
+                self._seal(item, _item_level(level, isinstance(item, dict)), by_index.get(at), "", depth + 1)
                 for at, item in enumerate(value)
             ]
         marked = marks if isinstance(marks, dict) else {}
@@ -198,11 +205,9 @@ class Secrets:
 
 
 @lru_cache(maxsize=8192)
-def _level_in(level: int, step: str | int, type: str) -> int:
+def _level_in(level: int, step: str, type: str) -> int:
     if level == ALL or (type and step in secret_attributes(type)):
         return ALL
-    if isinstance(step, int):
-        return level and BLOCK
     kind = kind_of(step)
     if kind is Kind.SECRET or kind is Kind.SCRIPT:
         return NAMED
@@ -215,9 +220,9 @@ def _level_in(level: int, step: str | int, type: str) -> int:
     return MEMBERS if kind is Kind.ENVIRONMENT else SHOWN
 
 
-def _item_level(level: int, item: Any) -> int:
+def _item_level(level: int, is_object: bool) -> int:
     """A list of objects is a block, of which only some fields hold the secret."""
-    return BLOCK if level == MEMBERS or (level == NAMED and isinstance(item, dict)) else level
+    return BLOCK if level == MEMBERS or (level == NAMED and is_object) else level
 
 
 def _replace(text: str, spans: list[Span], change: Callable[[str], str]) -> str:

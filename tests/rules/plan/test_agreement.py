@@ -17,6 +17,8 @@ NOT_IN_TEXT = {
         "cause avoidable",
     ),
     "disk-rebuilt-in-other-zone": ("the same", "cause avoidable"),
+    "many-causes-on-aws": ("the unchanged members of a list or of JSON", "cause avoidable introduced"),
+    "stored-spellings-on-azure": ("the two spellings of a sensitive value", "cause avoidable location"),
     "null-becomes-empty": (
         "Terraform prints no `forces replacement` for this attribute",
         "cause attributes avoidable introduced location",

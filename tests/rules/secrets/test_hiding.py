@@ -43,6 +43,11 @@ def test_an_identifier_stays_readable_under_a_secrets_name():
     assert secrets().seal({"secret": arn, "note": arn}) == {"secret": arn, "note": arn}
 
 
+def test_a_member_is_sealed_as_it_is_inside_its_list():
+    assert has_secret(secrets().seal("x", "", ("passwords", 0)))
+    assert secrets().seal("x", "", ("passwords", 0)) == secrets().seal(["x"], "", ("passwords",))[0]
+
+
 def test_a_type_makes_its_value_secret():
     assert has_secret(secrets().seal({"value": "x"}, "aws_ssm_parameter"))
     assert not has_secret(secrets().seal({"value": "x"}, "aws_ec2_tag"))
