@@ -17,8 +17,9 @@ from collections.abc import Iterator
 from rules.causes.diagnosis import Diagnosis, stored_label
 from rules.findings import Edit
 from rules.fixes import hcl_text
+from rules.fixes.candidates import Candidate, may_be_null, wrappable
 from rules.fixes.remedy import Wrap
-from rules.fixes.restore import Candidate, ignore, may_be_null, restore, wrappable
+from rules.fixes.restore import ignore, restore
 from rules.knowledge.traits import names
 from rules.secrets import has_secret
 from rules.spelling import equivalence

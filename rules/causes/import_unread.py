@@ -12,8 +12,9 @@ the module call.
 from rules.causes.diagnosis import Diagnosis
 from rules.differences import is_empty, is_zero
 from rules.fixes import hcl_text
+from rules.fixes.candidates import Candidate
 from rules.fixes.remedy import Remedy
-from rules.fixes.restore import Candidate, ignore, restore
+from rules.fixes.restore import ignore, restore
 from rules.knowledge.traits import has_trait
 from rules.secrets import has_secret
 from rules.source.syntax import Attribute

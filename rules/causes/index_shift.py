@@ -20,13 +20,13 @@ from rules.fixes.for_each import Conversion
 from rules.fixes.remedy import Remedy
 from rules.fixes.trial import Trial
 from rules.knowledge.traits import names
+from rules.pairing.shifts import Caught, Shift, Shifts, counted_list, differs_anyway
 from rules.plan.model import Change
 from rules.text import Text, join, listing, say
 from rules.trace.blame import Blame, block_location, location_of
 from rules.trace.clue import Clue
 from rules.trace.evaluate import Env, evaluate
 from rules.trace.inquiry import Inquiry
-from rules.trace.shifts import Caught, Shift, Shifts, counted_list, differs_anyway
 from rules.trace.values import is_scalar
 
 

@@ -16,11 +16,12 @@ from rules.fixes import hcl_text
 from rules.fixes.moves import Moves
 from rules.fixes.remedy import Remedy
 from rules.fixes.restore import ALREADY_APPLIED
+from rules.pairing.renames import Pairing
+from rules.pairing.sameness import Pair
 from rules.plan.model import Change
 from rules.text import join, listing, say
 from rules.trace.blame import Blame, block_location
 from rules.trace.inquiry import Inquiry
-from rules.trace.pairing import Pair, Pairing
 from rules.trace.upgrades import module_upgrade
 
 
@@ -68,7 +69,7 @@ def _move(inquiry: Inquiry, pair: Pair) -> Remedy:
 
 def _add_doubts(found: Diagnosis, pair: Pair) -> None:
     snippet = hcl_text.moved_block(pair.old.address, pair.new.address)
-    paths = listing(list(dict.fromkeys(path_text(leaf.path) for leaf in pair.forcing or pair.doubtful)))
+    paths = listing(list(dict.fromkeys(map(path_text, pair.forcing or pair.doubtful))))
     if pair.forcing:
         why = join(say("A `moved` block alone would not keep it, because of what else changes:"), paths)
         summary = join(say("To keep the object, put back"), paths, say("and add a `moved` block."))

@@ -3,12 +3,12 @@
 from rules.causes.diagnosis import Diagnosis
 from rules.conclude.diagnose import Case
 from rules.differences import is_known
+from rules.pairing.renames import Pairing
+from rules.pairing.shifts import Shifts
 from rules.trace.blame import Blame
 from rules.trace.clue import Clue
 from rules.trace.inputs import agrees
 from rules.trace.inquiry import Inquiry
-from rules.trace.pairing import Pairing
-from rules.trace.shifts import Shifts
 from rules.trace.values import plain
 
 

@@ -32,13 +32,13 @@ from rules.differences import is_known, may_equal
 from rules.errors import LimitError
 from rules.findings import Location
 from rules.fixes.remedy import Ignore
+from rules.pairing.renames import Pairing
 from rules.plan.model import UNKNOWN, Change
 from rules.text import join, say
 from rules.trace.blame import location_of
 from rules.trace.clue import Clue
 from rules.trace.forcing import clues, inferred_paths
 from rules.trace.inquiry import Inquiry
-from rules.trace.pairing import Pairing
 from rules.trace.upgrades import provider_upgrade
 from rules.trace.values import history
 

@@ -13,9 +13,10 @@ from rules.secrets import display, has_secret
 from rules.secrets.tokens import HIDDEN
 from rules.source.syntax import Expr
 from rules.trace.arguments import argument_at
+from rules.trace.bodies import argument_names
 from rules.trace.evaluation import Evaluation
 from rules.trace.inquiry import Inquiry
-from rules.trace.scope import Instance, argument_names
+from rules.trace.scope import Instance
 from rules.trace.values import Traced, as_text, entries, history, origin, plain
 
 _MOST_TRACED = 2_000  # past this, only the destroyed objects' hidden values are traced

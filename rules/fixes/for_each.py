@@ -7,11 +7,11 @@ from rules.addresses import keyed, split, within
 from rules.findings import Edit
 from rules.fixes import hcl_text
 from rules.knowledge.traits import names
+from rules.pairing.shifts import Shift, Shifts, count_switch, counted_list
 from rules.plan.model import Value
 from rules.source.syntax import Block, Expr, dotted
 from rules.trace.evaluate import Env, evaluate
 from rules.trace.inquiry import Inquiry
-from rules.trace.shifts import Shift, Shifts, count_switch, counted_list
 from rules.trace.values import plain
 
 _INDEX = ("count", "index")

@@ -11,11 +11,12 @@ from rules.findings import Edit
 from rules.fixes.apply import apply_edits
 from rules.plan.model import UNKNOWN, Value, value_at
 from rules.source.syntax import Block, Expr
+from rules.trace.bodies import argument_names
 from rules.trace.evaluate import Env, evaluate
 from rules.trace.evaluation import Evaluation, callers, instances_of
 from rules.trace.inputs import agrees
 from rules.trace.inquiry import Inquiry
-from rules.trace.scope import Instance, argument_names
+from rules.trace.scope import Instance
 from rules.trace.values import ERROR, Traced, fingerprint, history, plain
 
 _MOST_INSTANCES = 5_000

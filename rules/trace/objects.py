@@ -8,9 +8,10 @@ from typing import Any
 from rules.addresses import Key, split
 from rules.differences import may_equal
 from rules.plan.model import UNKNOWN, Change, Plan, Value, ValuePath
+from rules.trace.bodies import argument_names
 from rules.trace.collections import select
 from rules.trace.providers import provider_settings
-from rules.trace.scope import Instance, argument_names
+from rules.trace.scope import Instance
 from rules.trace.values import Read, Traced, fingerprint, lift, plain
 
 

@@ -1,5 +1,7 @@
 """The provider settings that say where an instance lives."""
 
+from typing import NamedTuple
+
 from rules.knowledge.traits import names
 from rules.source.syntax import Block, dotted
 from rules.trace.evaluate import Env, evaluate
@@ -7,8 +9,13 @@ from rules.trace.scope import Instance, Scope
 from rules.trace.values import Traced, defined
 
 
-def provider_of(instance: Instance) -> tuple[Scope, Block | None, str]:
-    """Its `provider` block, if there is one, in its scope; and its name there, as in `aws.west`."""
+class Provider(NamedTuple):
+    scope: Scope
+    block: Block | None
+    name: str  # in that scope, as in `aws.west`
+
+
+def provider_of(instance: Instance) -> Provider:
     chosen = instance.block.attributes.get("provider")
     name = ".".join(dotted(chosen.value)) if chosen else "".join(instance.block.labels[:1]).partition("_")[0]
     scope = instance.scope
@@ -16,7 +23,7 @@ def provider_of(instance: Instance) -> tuple[Scope, Block | None, str]:
         blocks = (block for block in scope.module.blocks("provider") if _name(block) == name)
         block = next(blocks, None)
         if block or not scope.caller:
-            return scope, block, name
+            return Provider(scope, block, name)
         passed = scope.caller.block.attributes.get("providers")
         for item in passed.value.children if passed and passed.value.kind == "object" else ():
             key, value = item.children

@@ -8,6 +8,7 @@ from rules.addresses import Key, keyed, within
 from rules.plan.model import UNKNOWN
 from rules.source.modules import Module
 from rules.source.syntax import Attribute, Block, Expr, HclFile
+from rules.trace.bodies import argument_names, body_argument, key_and_value
 from rules.trace.collections import select
 from rules.trace.evaluate import Env, evaluate
 from rules.trace.values import (
@@ -27,60 +28,8 @@ from rules.trace.variable_types import convert
 if TYPE_CHECKING:
     from rules.trace.evaluation import Evaluation
 
-META_ARGUMENTS = frozenset({"count", "for_each", "depends_on", "provider", "providers", "source", "version"})
 _CYCLE = dead_end("a reference", "leads back to itself")
 _ANY_BLOCK = Block("", (), HclFile("", b""))
-_META_BLOCKS = frozenset({"lifecycle", "provisioner", "connection", "timeouts"})
-
-
-def nested_name(block: Block) -> str:
-    return block.labels[0] if block.type == "dynamic" and block.labels else block.type
-
-
-def argument_names(block: Block) -> list[str]:
-    meta = META_ARGUMENTS if block.type == "module" else META_ARGUMENTS - {"source", "version"}
-    names = {*block.attributes, *map(nested_name, block.blocks)} - _META_BLOCKS
-    return sorted(names - meta if block.parent is block.file.body else names)
-
-
-def body_argument(block: Block, name: str, env: Env, label: str) -> Traced | None:
-    """An attribute, or the list of nested blocks of one name, `dynamic` ones included."""
-    if attribute := block.attributes.get(name):
-        return defined(label, attribute, evaluate(attribute.value, env))
-    nested = [each for each in block.blocks if nested_name(each) == name]
-    if not nested:
-        return None
-    bodies: list[Traced] = []
-    collections: list[Traced] = []
-    for each in nested:
-        if each.type != "dynamic":
-            bodies.append(_body(each, env, label))
-        elif "for_each" in each.attributes and each.nested("content"):
-            repeat = each.attributes["for_each"]
-            collections.append(defined(f'dynamic "{name}"', repeat, evaluate(repeat.value, env)))
-            bodies += _dynamic_bodies(each, collections[-1], env, label)
-    return Traced(bodies, containers=tuple(collections), place=nested[0])
-
-
-def _dynamic_bodies(block: Block, collection: Traced, env: Env, label: str) -> list[Traced]:
-    iterator = block.attributes["iterator"].value.label if "iterator" in block.attributes else block.labels[0]
-    known = entries(collection)
-    anything = unknown(None, "member", [collection]) if known is None else collection
-    env.names.budget.spend(len(known or ()))
-    return [
-        _body(block.nested("content")[0], env.bind({iterator: _pair(collection, *entry)}), label)
-        for entry in ([Entry(anything, anything)] if known is None else known)
-    ]
-
-
-def _body(block: Block, env: Env, label: str) -> Traced:
-    values = ((name, body_argument(block, name, env, f"{label}.{name}")) for name in argument_names(block))
-    return Traced({name: Entry(Traced(name), value) for name, value in values if value}, place=block)
-
-
-def _pair(collection: Traced, key: Traced, value: Traced) -> Traced:
-    pair = {"key": Entry(Traced("key"), key), "value": Entry(Traced("value"), value)}
-    return Traced(pair, containers=(collection,))
 
 
 class Instance:
@@ -112,7 +61,7 @@ class Instance:
             collection = self.scope.repetition(self.name) or Traced(UNKNOWN)
             entry = (self.scope.keys(self.name) or {}).get(self.key)
             entry = entry or Entry(Traced(self.key), select(collection, Traced(self.key)))
-            return select(_pair(collection, *entry), Traced(part))
+            return select(key_and_value(collection, *entry), Traced(part))
 
         return Traced(Lookup(member))
 

@@ -1,0 +1,1 @@
+"""Finds the objects that only changed their address: renames, and shifts in a `count` list."""
