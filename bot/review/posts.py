@@ -40,11 +40,14 @@ class Posts:
             self._inline = await self._ours(await self.scope.api.review_comments(self.number))
         return self._inline
 
+    async def named(self, name: str) -> list[Comment]:
+        return [comment for comment in await self.comments() if comment.body.startswith(marker(name))]
+
     async def keep(self, name: str, body: str, *, create: bool) -> bool:
         """Makes the one comment of that name say `body`. Returns whether there is such a comment."""
         api, mark = self.scope.api, marker(name)
         body = marked(mark, body)
-        found = [comment for comment in await self.comments() if comment.body.startswith(mark)]
+        found = await self.named(name)
         for extra in found[1:]:  # left by a replica that was taken for dead
             await api.delete_comment(extra.id)
         if found:

@@ -2,7 +2,11 @@
 
 import asyncio
 import logging
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from datetime import datetime
+
+import sqlalchemy as sa
 
 from bot.commands.explain import Report, explain
 from bot.commands.model import Request
@@ -11,11 +15,11 @@ from bot.github.errors import Forbidden
 from bot.policy import Policy
 from bot.report.comment import deserves_comment, merge_queue_comment, summary_comment
 from bot.review import check, commit, inline
-from bot.review.posts import Posts
+from bot.review.posts import Posts, marker
 from bot.review.scope import Scope, digest
 from bot.review.showing import showing_of, thread_members
 from bot.store import pulls, showings
-from bot.store.pulls import PullState
+from bot.store.pulls import Posting, PullState
 from bot.store.requests import Pending
 
 log = logging.getLogger(__name__)
@@ -43,18 +47,19 @@ async def publish(
     content = await asyncio.to_thread(
         check.for_verdict, verdict, context, showing_id if policy.accept.enabled else None
     )
+    summary = await asyncio.to_thread(summary_comment, *own) if in_comment and has_news else None
+    if showing_id and summary and not queued:
+        state.posting = Posting(showing_id, digest(summary.strip()), scope.api.now())
     await commit.propose(scope, state, content)
 
     posts = Posts(scope, state.number)
-    try:
-        if in_comment and has_news:
-            await _summarise(posts, state, own, queued)
-        if policy.comments.inline:
+    if showing_id and summary:
+        with _unless_locked():
+            await _summarise(posts, state, summary, deserves_comment(verdict), queued)
+        await scope.store(_shown, state, showing_id, scope.api.now())
+    if policy.comments.inline:
+        with _unless_locked():
             await inline.publish(posts, state, verdict, context)
-    except Forbidden as error:  # the conversation is locked; the check still says it all
-        log.warning("No comment could be written: %s", error)
-    if showing_id and in_comment:
-        await scope.services.database.run(showings.mark_shown, showing_id, scope.api.now())
 
     def explainer(request: Request, query: str) -> str:
         key = state.threads.get(request.thread) if request.thread else None
@@ -64,12 +69,38 @@ async def publish(
     await respond(posts, pending, policy.comments, explainer)
 
 
-async def _summarise(posts: Posts, state: PullState, own: Report, queued: Report | None) -> None:
-    wanted = deserves_comment(own[0])
+async def confirm_posting(scope: Scope, state: PullState) -> None:
+    """A job may have ended just after it posted the summary. What that shows can be accepted all the same."""
+    if posting := state.posting:
+        state.posting = None
+        for comment in await Posts(scope, state.number).named("summary"):
+            if digest(comment.body.removeprefix(marker("summary")).strip()) == posting.text_digest:
+                await scope.store(_shown, state, posting.showing, max(posting.since, comment.updated_at))
+
+
+def _shown(
+    connection: sa.Connection, repository_id: int, state: PullState, showing: int, at: datetime
+) -> None:
+    state.posting = None
+    showings.mark_shown(connection, showing, at)
+    pulls.save(connection, repository_id, state)
+
+
+@contextmanager
+def _unless_locked() -> Iterator[None]:
+    try:
+        yield
+    except Forbidden as error:  # the check still says it all
+        log.warning("No comment could be written: %s", error)
+
+
+async def _summarise(
+    posts: Posts, state: PullState, summary: str, wanted: bool, queued: Report | None
+) -> None:
     if wanted and not state.commented:
         state.commented = True
         await posts.scope.store(pulls.save, state)
     if state.commented:
-        await posts.keep("summary", await asyncio.to_thread(summary_comment, *own), create=wanted)
+        await posts.keep("summary", summary, create=wanted)
     if queued:
         await posts.keep("merge queue", merge_queue_comment(*queued), create=queued[0].blocks)

@@ -12,7 +12,7 @@ from bot.review.assess import Assessment, assess, rule_on
 from bot.review.change import Change, load_change
 from bot.review.coverage import Timing
 from bot.review.posts import Posts
-from bot.review.publish import publish
+from bot.review.publish import confirm_posting, publish
 from bot.review.runs import MERGED_WITH_BASE, Runs, runs_of
 from bot.review.scope import Scope
 from bot.review.twins import find_twins, wake_twins
@@ -35,6 +35,7 @@ async def review(scope: Scope, number: int) -> None:
     change = await load_change(scope, pull.base.ref, pull.head.sha)
     state.advisory, state.switches = change.policy.advisory, change.policy.comments
     state.edits_policy = change.edits(POLICY_PATH)
+    await confirm_posting(scope, state)
     pending = await carry_out(scope, state, change.policy, author)
 
     files = await read_workflows(change.head)

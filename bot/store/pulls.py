@@ -24,6 +24,14 @@ pulls = sa.Table(
 )
 
 
+class Posting(Struct, frozen=True):
+    """A summary comment that is on its way to GitHub, or whose job ended before it knew."""
+
+    showing: int
+    text_digest: str
+    since: datetime
+
+
 class PullState(Struct, kw_only=True):
     number: int
     head: str
@@ -42,6 +50,7 @@ class PullState(Struct, kw_only=True):
     # Set before the first post of each kind, so that a job that is killed looks before it posts again.
     commented: bool = False
     commented_inline: bool = False
+    posting: Posting | None = None
     threads: dict[int, str] = {}  # an inline comment's id -> the place of its finding
     rejected_review: str = ""
 

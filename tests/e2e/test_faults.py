@@ -15,8 +15,26 @@ PLAN = {"plan": {"plan.json": CASE / "plan.json"}}
 async def waiting_pull(world):
     pull = world.repository(CASE / "base").open_pull(CASE / "head")
     await world.settle()
+    return pull
+
+
+async def running_plan(world):
+    """Its end will be one event, and so one job."""
+    pull = world.repository(CASE / "base").open_pull(CASE / "head")
+    run = pull.start_run()
+    await world.settle()
+    run.upload("plan", PLAN["plan"])
     pull.repo.calls.clear()
-    pull.repo.writes.clear()
+    return pull, run
+
+
+async def failed_after_posting(world, path):
+    """The post takes effect but is answered with 502, and so is each attempt to look for it."""
+    world.errors_expected = True
+    pull, run = await running_plan(world)
+    pull.repo.fail("POST", path, after_effect=True, meanwhile=lambda: pull.repo.fail("GET", path, times=4))
+    run.finish()
+    await world.settle()
     return pull
 
 
@@ -28,11 +46,7 @@ def assert_reported_once(pull):
 
 
 async def test_an_ordinary_plan_takes_few_calls_and_looking_again_writes_nothing(world):
-    pull = await waiting_pull(world)
-    run = pull.start_run()
-    artifact = run.upload("plan", PLAN["plan"])
-    await world.settle()
-    pull.repo.calls.clear()
+    pull, run = await running_plan(world)
     run.finish()
     await world.settle()
     assert_reported_once(pull)
@@ -40,7 +54,7 @@ async def test_an_ordinary_plan_takes_few_calls_and_looking_again_writes_nothing
     pull.repo.writes.clear()
     pull.run(name="lint")
     await world.settle()
-    assert (pull.repo.writes, artifact.downloads) == ([], 1)
+    assert (pull.repo.writes, run.artifacts[0].downloads) == ([], 1)
 
 
 async def test_every_write_takes_effect_but_loses_its_answer(world):
@@ -60,16 +74,17 @@ async def test_every_write_takes_effect_but_loses_its_answer(world):
 
 @pytest.mark.parametrize("path", ["/issues/1/comments", "/reviews"])
 async def test_a_job_that_fails_right_after_a_post_does_not_repeat_it(world, path):
-    world.errors_expected = True
-    pull = await waiting_pull(world)
-
-    def go_down():
-        pull.repo.fail("GET", "/repos/", times=4)
-
-    pull.repo.fail("POST", path, after_effect=True, meanwhile=go_down)
-    pull.run(PLAN)
+    pull = await failed_after_posting(world, path)
     await world.pass_time()
     assert_reported_once(pull)
+
+
+async def test_a_report_can_be_accepted_although_the_job_that_posted_it_failed(world):
+    pull = await failed_after_posting(world, "/issues/1/comments")
+    assert len(pull.bot_comments) == 1
+    pull.comment("/accept google_compute_disk.data It is empty")
+    await world.settle()
+    assert pull.check.conclusion == "success"
 
 
 async def test_an_outage_is_never_green_and_ends_with_the_report(world):
