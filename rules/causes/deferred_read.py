@@ -39,18 +39,21 @@ class Hold:
 
 
 def diagnose(clue: Clue) -> Diagnosis | None:
-    read = next((change for _, change in clue.reads if change and change.action == "read"), None)
-    if clue.after is not UNKNOWN or not read:
+    reads = list(dict.fromkeys(change for _, change in clue.reads if change and change.action == "read"))
+    if clue.after is not UNKNOWN or not reads:
         return None
     return deferred(
-        clue, read, say("{} comes from {}, which is not read until apply.", clue.name, read.address)
+        clue, reads, say("{} comes from {}, which is not read until apply.", clue.name, reads[0].address)
     )
 
 
-def deferred(clue: Clue, read: Change, reason: Text) -> Diagnosis:
+def deferred(clue: Clue, reads: list[Change], reason: Text) -> Diagnosis:
     inquiry = clue.inquiry
-    first = _first_deferred(inquiry, read)
-    holds = list(_holds(inquiry, first))
+    waiting = {
+        first: list(_holds(inquiry, first)) for first in (_first_deferred(inquiry, read) for read in reads)
+    }
+    holds = list({hold.reference: hold for each in waiting.values() for hold in each}.values())
+    first = next(iter(waiting))
     if not holds:
         waits = "its arguments are not known yet" if first.reason == "read_because_config_unknown" else None
         explanation = say(
@@ -72,7 +75,8 @@ def deferred(clue: Clue, read: Change, reason: Text) -> Diagnosis:
     first_apply = Remedy(
         join(say("Apply the change to"), waited_for, say("on its own first, then plan again."))
     )
-    release = _release(inquiry, holds) if _can_be_read_now(inquiry, first, pending) else None
+    can_be_freed = all(each and _can_be_read_now(inquiry, read, pending) for read, each in waiting.items())
+    release = _release(holds) if can_be_freed else None
     outlook, options = say("The value will most likely turn out the same, but too late."), [first_apply]
     if clue.blame.introduced:
         outlook = say("What the value is made from was edited too, so it may really change.")
@@ -151,7 +155,7 @@ def _can_be_read_now(inquiry: Inquiry, read: Change, pending: list[Change]) -> b
     )
 
 
-def _release(inquiry: Inquiry, holds: list[Hold]) -> Remedy | None:
+def _release(holds: list[Hold]) -> Remedy | None:
     if any(not hold.attribute.file.path or hold.attribute.file.is_json for hold in holds):
         return None
     edits, summaries = [], []

@@ -9,7 +9,6 @@ the item that was really removed is then destroyed. If items were only added, ad
 list is enough.
 """
 
-from collections.abc import Callable
 from functools import cache, partial
 
 from rules.addresses import keyed, split, within
@@ -38,12 +37,12 @@ def diagnose(inquiry: Inquiry, change: Change) -> Diagnosis | None:
         is_known(change.after_at(path)) for path in change.replace_paths
     ):
         return None  # it follows another resource of the same list
-    shift, name, index, _ = caught
-    introduced, location = _blame(inquiry, shift, name)
+    shift, name, index, rest = caught
+    introduced, location = inquiry.once(_Shared).blame(shift, name)
     found = Diagnosis("index-shift", (), introduced, location or block_location(inquiry.instance(change)))
     found.explanation = (
         say("With `count`, an object is known by its position in the list."),
-        *_really_removed(inquiry, caught),
+        *inquiry.once(_Shared).really_removed(shift, name, rest),
     )
     wanted_at = inquiry.once(Shifts).successor(change.address)
     if not wanted_at:
@@ -51,7 +50,7 @@ def diagnose(inquiry: Inquiry, change: Change) -> Diagnosis | None:
         return found
     found.reason = say("its item slid from index {} to {}.", index, shift.survivors[index])
     successor = inquiry.index.changes.get(wanted_at)
-    remedy = inquiry.once(_remedies)(shift)
+    remedy = inquiry.once(_Shared).remedy(shift)
     if remedy.intents and _is_kept(inquiry, change, successor, caught):
         found.remedy = remedy
     elif not remedy.intents:
@@ -72,8 +71,7 @@ def _called(inquiry: Inquiry, change: Change) -> str:
     return shown_value(value, inquiry.options.show_values)
 
 
-def _really_removed(inquiry: Inquiry, caught: Caught) -> list[Text]:
-    shift, name, _, rest = caught
+def _really_removed(inquiry: Inquiry, shift: Shift, name: str, rest: str) -> list[Text]:
     family = (
         f"{keyed(within(shift.module, name), index)}{rest}"
         for index in range(max(shift.survivors) + 1)
@@ -102,19 +100,21 @@ def _blame(inquiry: Inquiry, shift: Shift, name: str) -> Blame:
     return Blame(blame.introduced, blame.location or (location_of(count.place) if count else None))
 
 
-def _conversions(inquiry: Inquiry) -> Callable[[Shift], Conversion]:
-    return cache(partial(Conversion, inquiry))
+class _Shared:
+    """What all the objects of one shift have in common, worked out once."""
 
-
-def _remedies(inquiry: Inquiry) -> Callable[[Shift], Remedy]:
-    return cache(partial(_remedy, inquiry))
+    def __init__(self, inquiry: Inquiry) -> None:
+        self.conversion = cache(partial(Conversion, inquiry))
+        self.remedy = cache(partial(_remedy, inquiry))
+        self.blame = cache(partial(_blame, inquiry))
+        self.really_removed = cache(partial(_really_removed, inquiry))
 
 
 def _remedy(inquiry: Inquiry, shift: Shift) -> Remedy:
     summary = join(
         say("Key"), listing(shift.blocks), say("by name with `for_each`, and move each object to its key.")
     )
-    if edits := inquiry.once(_conversions)(shift).edits:
+    if edits := inquiry.once(_Shared).conversion(shift).edits:
         return Remedy(join(summary, _also_removed(inquiry, shift)), tuple(edits))
     if sorted(shift.survivors) == list(range(len(shift.survivors))):
         return Remedy(say("Keep the items in their old order, and add new ones at the end of the list."))
@@ -138,7 +138,7 @@ def _also_removed(inquiry: Inquiry, shift: Shift) -> Text:
 def _is_kept(inquiry: Inquiry, change: Change, successor: Change | None, caught: Caught) -> bool:
     """Whether, in the converted source, the object's key asks for the forcing values that it has."""
     shift, name, index, rest = caught
-    conversion = inquiry.once(_conversions)(shift)
+    conversion = inquiry.once(_Shared).conversion(shift)
     converted = inquiry.once(Trial).evaluation(conversion.edits)
     key = conversion.keys[shift.survivors[index]]
     instance = converted.instance(f"{keyed(within(shift.module, name), key)}{rest}")

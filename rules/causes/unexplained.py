@@ -25,7 +25,7 @@ def guess(clue: Clue) -> Diagnosis | None:
     if len(nearby) != 1:
         return None
     reason = say("{} most likely comes from {}, which is not read until apply.", clue.name, nearby[0].address)
-    return deferred_read.deferred(clue, nearby[0], reason)
+    return deferred_read.deferred(clue, nearby, reason)
 
 
 def _deferred_reads(inquiry: Inquiry) -> list[Change]:

@@ -1,5 +1,7 @@
 """From one plan's diagnoses to its findings."""
 
+from msgspec.structs import replace
+
 from rules.addresses import path_text
 from rules.causes.diagnosis import Diagnosis
 from rules.conclude.chains import Chains
@@ -18,6 +20,7 @@ from rules.text import Text, join, say
 from rules.trace.clue import Clue
 from rules.trace.inquiry import Inquiry
 
+_MOST_REPEATED_EDITS = 50
 _OPENINGS = {"replace": say("is replaced because"), "delete": say("is destroyed because")}
 
 
@@ -61,7 +64,7 @@ class _Writer:
         self.show_values = inquiry.options.show_values
         self.assessor = Assessor(inquiry)
         self.sources = Sources(inquiry, [case.change for case in cases])
-        remedies = (each.remedy for case in cases if case.avoidable for each in case.diagnoses)
+        remedies = dict.fromkeys(each.remedy for case in cases if case.avoidable for each in case.diagnoses)
         self.editor = Editor(intent for remedy in remedies if remedy for intent in remedy.intents)
         self.guarded: list[str] = []  # by `prevent_destroy`
         self._fixes: dict[object, Fix] = {}
@@ -125,14 +128,16 @@ class _Writer:
         )
 
     def _fix(self, case: Case) -> Fix | None:
-        remedies = list(dict.fromkeys(each.remedy for each in case.diagnoses if each.remedy))
+        remedies = [each.remedy for each in case.diagnoses if each.remedy]
         if not remedies:
             return None  # a follower is kept by its root's fix
         key = tuple(remedies)
-        if key not in self._fixes:
-            edits = self.editor.edits(intent for remedy in remedies for intent in remedy.intents)
-            summary = join(*dict.fromkeys(remedy.summary for remedy in remedies))
-            self._fixes[key] = self._as_fix(remedies[0]._replace(summary=summary), edits)
+        if fix := self._fixes.get(key):
+            # A long fix is carried by its first finding alone, or the result would grow with its square.
+            return fix if len(fix.edits) <= _MOST_REPEATED_EDITS else Fix(fix.summary)
+        edits = self.editor.edits(intent for remedy in remedies for intent in remedy.intents)
+        summary = join(*dict.fromkeys(remedy.summary for remedy in remedies))
+        self._fixes[key] = self._as_fix(replace(remedies[0], summary=summary), edits)
         return self._fixes[key]
 
     def _option(self, remedy: Remedy) -> Fix:

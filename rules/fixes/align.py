@@ -6,6 +6,8 @@ from itertools import groupby
 
 _STRING = re.compile(r'"(?:[^"\\$]|\\.|\$\{[^{}]*\}|\$)*"')
 _ASSIGNMENT = re.compile(r'\s*(?:[\w-]+|"_*"|\([^()]*\))\s*(=)(?![=>])')
+_HEREDOC = re.compile(r"(<<-?(\w+))(\r?\n(?:.*\n)*?[ \t]*\2\b)")
+_BODY = "\ue003"
 _COMMENT = re.compile(r"#|//")
 
 
@@ -38,4 +40,8 @@ def _line_up(lines: list[str], column: Callable[[str], int | None]) -> list[str]
 
 
 def aligned(text: str) -> str:
-    return "\n".join(_line_up(_line_up(text.split("\n"), _equals_column), _comment_column))
+    """A heredoc's body is no code, and does not part the lines around it."""
+    bodies = (heredoc[3] for heredoc in _HEREDOC.finditer(text))
+    lines = _HEREDOC.sub(lambda heredoc: heredoc[1] + _BODY, text).split("\n")
+    lines = _line_up(_line_up(lines, _equals_column), _comment_column)
+    return re.sub(_BODY, lambda _: next(bodies, ""), "\n".join(lines))

@@ -58,7 +58,7 @@ class Conversion:
             self.edits = [*edits, *self._index_table(), *self._moves(keys)]
 
     def _is_possible(self) -> bool:
-        """Not where Terraform wants a fixed index or allows no local, nor with one table for several instances."""
+        """Not where Terraform wants a fixed index or allows no local. One table serves one instance."""
         if self._old_indexes and len(self.scopes) > 1:
             return False
         indexed = re.compile("|".join(rf"{re.escape(name)}\[\d" for name in self.shift.blocks))

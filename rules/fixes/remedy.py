@@ -4,6 +4,8 @@ from collections import defaultdict
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from msgspec import Struct
+
 from rules.findings import Edit
 from rules.fixes import hcl_text
 from rules.source.syntax import Block, Expr
@@ -26,7 +28,7 @@ class Wrap(NamedTuple):
 Intent = Edit | Ignore | Wrap
 
 
-class Remedy(NamedTuple):
+class Remedy(Struct, frozen=True, cache_hash=True):
     summary: Text
     intents: tuple[Intent, ...] = ()
     snippet: str = ""

@@ -27,6 +27,8 @@ def restore(clue: Clue, summary: Text, *preferred: Candidate) -> Remedy | None:
     if written is not None and is_known(written) and _is_stored(written, clue):
         return ALREADY_APPLIED
     for candidate in chain(preferred, candidates(clue) if _can_be_written(clue) else ()):
+        if trial.is_exhausted:
+            return None
         edits = edits_of(candidate.intents)
         if not edits or (not candidate.narrow and any(clue.inquiry.is_shared(edit.path) for edit in edits)):
             continue
@@ -49,7 +51,7 @@ def _value(clue: Clue, instance: Instance | None) -> Value:
 
 
 def _is_stored(value: Value, clue: Clue) -> bool:
-    """Where the two sides agree loosely, as reordered lists and sealed values do, only an exact match tells."""
+    """Reordered lists and sealed values agree loosely with both sides; only an exact match tells."""
     if has_secret(clue.before):
         value = clue.inquiry.plan.secrets.seal(value, clue.change.type, clue.path)
     is_as_planned = is_known(clue.after) and agrees(value, clue.after)

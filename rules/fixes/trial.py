@@ -20,6 +20,8 @@ from rules.trace.scope import Instance
 from rules.trace.values import ERROR, Traced, fingerprint, history, plain
 
 _MOST_INSTANCES = 5_000
+_MOST_EFFORT = 750_000  # bytes of source, a few seconds
+_EFFORT_OF_A_USE = 10
 Use = tuple[str, str]  # an instance's address and one of its arguments
 
 
@@ -28,25 +30,35 @@ class Trial:
         assert inquiry.head.source
         self.inquiry, self.source = inquiry, inquiry.head.source
         self.present = inquiry.as_written(self.source)
+        self._verdicts: dict[object, bool] = {}
+        self._effort = 0
         self._last: tuple[Sequence[Edit], Evaluation] = ((), self.present)
 
     def evaluation(self, edits: Sequence[Edit]) -> Evaluation:
         """The stack as the edits would leave it. The last one is kept, as it is often asked for again."""
-        if edits != self._last[0]:
+        if edits is not self._last[0] and edits != self._last[0]:
             contents = {}
             for path in {edit.path for edit in edits}:
                 old = self.source.content(path) if self.source.exists(path) else b""
                 contents[path] = apply_edits(old, [edit for edit in edits if edit.path == path])
+            self._effort += sum(map(len, contents.values()))
             self._last = edits, self.inquiry.as_written(self.source.with_contents(contents))
         return self._last[1]
 
     def only_restores(self, edits: Sequence[Edit], touched: Expr | Block, *, narrow: bool) -> bool:
         """Whether all that the edits change becomes what is stored. `narrow` ones may touch unknowns."""
-        uses = self._uses(touched)
-        if uses is None:
-            return False
-        after = self.evaluation(edits)
-        return all(self._is_restored(address, name, after, narrow) for address, name in uses)
+        if (tried := (tuple(edits), narrow)) not in self._verdicts:
+            uses = self._uses(touched)
+            self._effort += len(uses or ()) * _EFFORT_OF_A_USE
+            after = self.evaluation(edits)
+            restored = (self._is_restored(address, name, after, narrow) for address, name in uses or ())
+            self._verdicts[tried] = uses is not None and all(restored)
+        return self._verdicts[tried]
+
+    @property
+    def is_exhausted(self) -> bool:
+        """Each trial evaluates the edited files anew, so hundreds of different ones would take too long."""
+        return self._effort > _MOST_EFFORT
 
     def _is_restored(self, address: str, name: str, after: Evaluation, narrow: bool) -> bool:
         instances = self.present.instance(address), after.instance(address)

@@ -12,6 +12,7 @@ from rules.source.syntax import Attribute, Block, Expr, walk
 from rules.trace.scope import Instance, Scope
 from rules.trace.values import Traced, as_text, fingerprint, history, is_pure, plain
 
+_MOST_SUSPECTS = 50
 _CONTAINERS = ("tuple", "object")
 _COSMETIC_ARGUMENTS = ("tags", "labels")
 
@@ -72,29 +73,44 @@ def comes_out_the_same(new: Traced | None, old: Traced | None) -> bool:
     return (is_pure(new) or is_pure(old)) and is_known(plain(new)) and plain(new) == plain(old)
 
 
+class _Inquest(NamedTuple):
+    introduced: bool | None  # if there are no suspects
+    suspects: list[tuple[Expr, Side]]
+    is_vague: bool
+
+
 class Comparison:
     def __init__(self, head: Source, base: Source) -> None:
         self.written = Edits(base)
         self.erased = Edits(head)
+        self._inquests: dict[tuple[Traced | None, Traced | None], _Inquest] = {}
 
     def blame(
         self, new: Traced | None, old: Traced | None, before: Value = None, after: Value = None
     ) -> Blame:
         """None stands for an argument that is not set. `before` and `after` settle a vague trace."""
-        innocent = Blame(None if gaps(new, old) else False)
-        if comes_out_the_same(new, old):
-            return innocent
-        suspects = self._suspects(_expressions(new), _expressions(old))
+        if (new, old) not in self._inquests:  # every key that leaves a `for_each` asks about the same pair
+            self._inquests[new, old] = self._inquest(new, old)
+        verdict, suspects, is_vague = self._inquests[new, old]
         if not suspects:
-            return Blame(None) if new and old and is_pure(new) and is_pure(old) else innocent
+            return Blame(verdict)
         evident = (each for each in suspects if self._is_evident(*each, before, after))
-        if not any(node.vague for value in (new, old) if value for node in history(value)):
+        if not is_vague:
             is_literal = suspects[0][0].kind == "literal" and suspects[0][1] == "head"
             return Blame(True, self._line(*(next(evident, suspects[0]) if is_literal else suspects[0])))
         if suspect := next(evident, None):
             return Blame(True, self._line(*suspect))
         plausible = [each for each in suspects if each[0].owner.name not in _COSMETIC_ARGUMENTS]
         return Blame(None, self._line(*plausible[0]) if len(plausible) == 1 else None)
+
+    def _inquest(self, new: Traced | None, old: Traced | None) -> _Inquest:
+        innocent = None if gaps(new, old) else False
+        if comes_out_the_same(new, old):
+            return _Inquest(innocent, [], False)
+        suspects = self._suspects(_expressions(new), _expressions(old))[:_MOST_SUSPECTS]
+        really_differs = new and old and is_pure(new) and is_pure(old)
+        is_vague = any(node.vague for value in (new, old) if value for node in history(value))
+        return _Inquest(None if really_differs else innocent, suspects, is_vague)
 
     def _is_evident(self, expr: Expr, side: Side, before: Value, after: Value) -> bool:
         """Whether the edit can be seen in the values themselves."""
