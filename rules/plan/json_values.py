@@ -1,6 +1,7 @@
 """Values of a JSON plan: decoded on first use, joined with their marks, and sealed one by one."""
 
 from collections.abc import Collection, KeysView
+from functools import lru_cache
 from typing import Any
 
 from msgspec import Raw
@@ -31,9 +32,13 @@ def with_unknowns(value: Value, unknown: Any) -> Value:
     return value
 
 
-def _object(raw: Raw) -> dict[str, Any]:
-    value = None if raw is NULL else decode(raw)
+def _object(raw: Raw | bytes) -> dict[str, Any]:
+    value = decode(raw)
     return value if isinstance(value, dict) else {}
+
+
+# Resources of one type mostly have the same marks, so they share one decoded copy.
+_unknowns = lru_cache(maxsize=1024)(_object)
 
 
 class JsonValues(Values):
@@ -46,7 +51,8 @@ class JsonValues(Values):
 
     def _decoded(self) -> dict[str, Any]:
         if self._values is None:
-            self._values, self._unknown, self._sealed = _object(self._raw), _object(self._raw_unknown), {}
+            self._values, self._sealed = _object(self._raw), {}
+            self._unknown = _unknowns(bytes(self._raw_unknown))
             marks = decode(self._raw_marks) if has_marks(self._raw_marks) else {}
             self._marks = marks if isinstance(marks, dict) else dict.fromkeys(self._values, True)
             if "value" in self._values and names_a_secret(self._values):
