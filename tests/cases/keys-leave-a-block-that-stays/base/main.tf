@@ -1,0 +1,4 @@
+resource "random_pet" "old" {
+  for_each = toset(["a", "b"])
+  prefix   = each.key
+}

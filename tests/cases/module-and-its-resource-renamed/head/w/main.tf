@@ -1,0 +1,5 @@
+variable "name" {}
+
+resource "random_pet" "this" {
+  prefix = var.name
+}

@@ -1,0 +1,4 @@
+login = {
+  user = "deployer-9"
+  pw   = "copper-finch-11"
+}
