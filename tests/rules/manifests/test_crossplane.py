@@ -254,7 +254,7 @@ def test_what_is_neither_refused_nor_safe_gets_a_note(base, changes, warning):
 def test_a_region_is_refused_only_where_it_is_an_argument():
     moved = {f"{FOR}.region": "eu-west-1"}
     assert attributes(pinned(SUBNET, moved)) == ["region"]
-    analysis = edited(SUBNET, moved, crossplane_versions={"provider-aws": "v1.21.0"})
+    analysis = edited(SUBNET, moved, crossplane_versions={"provider-aws": "v0.47.4"})
     assert (analysis.findings, "It does not move" in notes(analysis)) == ([], True)
 
 
