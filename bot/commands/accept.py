@@ -31,10 +31,14 @@ def accept(
     def open_among(findings: Sequence[Finding]) -> list[Finding]:
         return [each for each in findings if finding_key(each, showing.commit) not in in_force]
 
-    if not chosen.reason and (precious := [each for each in open_among(chosen.named) if each.holds_data]):
+    precious = [each for each in open_among(chosen.named) if each.holds_data]
+    if precious and (chosen.by_one_word or not chosen.reason):
         name = label(precious[0], showing)
-        text = say("Nothing was accepted. {} holds data, so it needs a reason: {}.", name, _usage(name))
-        return Outcome(said=[text])
+        needs = say(
+            "needs its address and a reason: {}." if chosen.by_one_word else "needs a reason: {}.",
+            _usage(name),
+        )
+        return Outcome(said=[join(say("Nothing was accepted. {} holds data, so it", name), needs)])
     implied = open_among(chosen.implied)
     accepted = open_among(chosen.named) + [each for each in implied if not each.holds_data]
     said = [_accepted(accepted, showing)]

@@ -20,6 +20,7 @@ class Selection(Struct, kw_only=True):
     implied: list[Finding] = []  # by `all`, by their root or by their thread
     problems: list[Problem] = []
     everything: bool = False
+    by_one_word: bool = False  # which may only be how a reason starts, as in "this is fine"
     reason: str = ""
     complaint: Text | None = None
 
@@ -44,8 +45,11 @@ def label(finding: Finding, showing: Showing) -> str:
 def _starts_with_name(showing: Showing, text: str) -> bool:
     """In a thread the text is a reason: "all good" is not `all`, nor "this is fine" `aws_vpc.this`."""
     target, _ = split_target(text)
-    has_parts = any(mark in target.rstrip(".") for mark in "./:")
-    return bool(ADDRESS.match(target)) or (has_parts and not _by_name(showing, text).complaint)
+    return bool(ADDRESS.match(target)) or (_has_parts(target) and not _by_name(showing, text).complaint)
+
+
+def _has_parts(target: str) -> bool:
+    return any(mark in target.rstrip(".") for mark in "./:")
 
 
 def _by_name(showing: Showing, text: str) -> Selection:
@@ -64,7 +68,12 @@ def _by_name(showing: Showing, text: str) -> Selection:
         return Selection(complaint=complaint)
     roots = [(finding.stack, finding.address) for finding in resolution.findings]
     roots += [(stack, address) for stack, address, _ in resolution.kept]
-    return Selection(named=resolution.findings, implied=_followers(analysis.findings, roots), reason=reason)
+    return Selection(
+        named=resolution.findings,
+        implied=_followers(analysis.findings, roots),
+        by_one_word=not _has_parts(target),
+        reason=reason,
+    )
 
 
 def _problems(analysis: Analysis, text: str) -> Selection | None:

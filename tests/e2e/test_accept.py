@@ -207,3 +207,9 @@ async def test_a_command_does_not_outlive_a_clean_plan_to_cover_a_later_finding(
     pull.run(vpc_artifact())
     await world.settle()
     assert state(pull) == "failure"
+
+
+async def test_the_first_word_of_a_reason_does_not_name_what_holds_data(world):
+    pull = await planned_case(world, DISK)
+    assert "`/accept google_compute_disk.data <reason>`" in await ask(world, pull, "/accept data is copied")
+    assert state(pull) == "failure"
