@@ -45,6 +45,13 @@ def inline_comments(
     return comments
 
 
+def displaced_comment(entry: Entry, verdict: Verdict, context: Context) -> str:
+    """For a thread that is no longer on its finding's line, where a suggestion would replace another."""
+    context = Context(commands=context.commands)
+    told = diagnosis(entry, context, with_stack=are_several(verdict), located=False)
+    return render([*told, *remedy(entry, context)])
+
+
 def gone_comment(context: Context) -> str:
     since: Line = (" as of ", Code(context.commit[:7])) if context.commit else ()
     return render([Paragraph(("The finding that was reported here is gone", *since, "."))])

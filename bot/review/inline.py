@@ -11,10 +11,7 @@ from bot.policy.verdict import Verdict
 from bot.report.comment import deserves_comment
 from bot.report.context import Context
 from bot.report.entries import entries
-from bot.report.entry import diagnosis, remedy
-from bot.report.inline import InlineComment, gone_comment, inline_comments
-from bot.report.markdown import render
-from bot.report.stacks import are_several
+from bot.report.inline import InlineComment, displaced_comment, gone_comment, inline_comments
 from bot.review.diff import Diff
 from bot.review.posts import Posts, marked, marker, same_text
 from bot.review.scope import digest
@@ -50,7 +47,7 @@ async def publish(posts: Posts, state: PullState, verdict: Verdict, context: Con
         for each in wanted
         if covered.isdisjoint(_places(each)) and not open_keys.isdisjoint(_places(each))
     ]
-    if new:
+    if new and not verdict.waiting:  # a plan still to come can rename a stack, and belongs in the same review
         await _start_threads(posts, state, [_for_github(each, diff) for each in new])
 
 
@@ -83,9 +80,7 @@ def _body_now(
             return marked(mark, each.body)
     for entry in entries(verdict.rulings):
         if any(place(ruling.finding) == key for ruling in entry.members):
-            unlinked = Context(commands=context.commands)  # so that a push alone changes nothing
-            told = diagnosis(entry, unlinked, with_stack=are_several(verdict), located=False)
-            return marked(mark, render([*told, *remedy(entry, unlinked)]))
+            return marked(mark, displaced_comment(entry, verdict, context))
     if verdict.waiting or verdict.gaps or thread.body.startswith(marked(mark, GONE)):
         return None
     return marked(mark, marked(GONE, gone_comment(context)))

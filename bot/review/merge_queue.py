@@ -64,6 +64,10 @@ async def review(scope: Scope, commit: str) -> bool:
     found = await assess(scope, change, files, Runs(current=sorted(runs, key=lambda run: run.id)), timing)
     verdict = await rule_on(scope, change, found.analysis, group.members, found.coverage.waiting)
     content = check.for_verdict(verdict, replace(change.context, commands=False))
+    if (
+        verdict.waiting
+    ):  # a stack that shares its folder gets the name it was accepted under only with the rest
+        content = replace(content, status="in_progress", conclusion=None, annotations=[])
     # Stored first: the queue drops a group as soon as its check fails.
     if content.conclusion:
         group.outcome = _left_open(verdict)

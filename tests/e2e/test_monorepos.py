@@ -5,8 +5,10 @@ import re
 
 from tests.e2e.stories import (
     BACKEND,
+    OTHER,
     UNCHANGED,
     VPC,
+    WORKFLOW,
     ask,
     open_vpc_pull,
     source,
@@ -149,3 +151,22 @@ async def test_two_hundred_stacks_fit_githubs_limits_and_stay_readable(world):
     assert len(repo.calls) < 80
     await ask(world, pull, "/accept all every account gets a wider range")
     assert state(pull) == "success" and len(pull.reviews) == 1
+
+
+async def test_workspaces_that_arrive_one_by_one_get_one_review_and_keep_their_place_in_the_queue(world):
+    async def plan_both(head):
+        run = head.start_run()
+        run.upload("plan-eu", {"plan.json": vpc_plan()})
+        await world.pass_time(minutes=5)
+        halfway = state(head)
+        run.upload("plan-us", {"plan.json": vpc_plan(OTHER)})
+        run.finish()
+        await world.settle()
+        return halfway, state(head)
+
+    planning = {".github/workflows/plan.yml": WORKFLOW.format(event="[pull_request, merge_group]")}
+    pull = open_vpc_pull(vpc_repository(world, more=planning))
+    assert await plan_both(pull) == ("failure", "failure")
+    assert len(pull.reviews) == 1 and not any("is gone" in each.body for each in pull.inline_comments)
+    await ask(world, pull, "/accept all intended")
+    assert await plan_both(pull.repo.merge_group(pull)) == ("in_progress", "success")
