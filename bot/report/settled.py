@@ -8,6 +8,14 @@ from rules.text import listing
 
 MOST_NAMED = 5
 MOST_LISTED = 100
+WAIVED = {
+    "unreadable": "Unreadable",
+    "limit": "Past a limit",
+    "failed": "Failed plan",
+    "partial": "Partial plan",
+    "missing": "Missing plan",
+    "stale": "Outdated plan",
+}
 
 
 def accepted(verdict: Verdict, with_stack: bool) -> Document:
@@ -21,9 +29,9 @@ def accepted(verdict: Verdict, with_stack: bool) -> Document:
     ]
     lines += [
         (
-            "The problem with ",
-            Code(gap.problem.subject),
-            f" ({gap.problem.kind}), ",
+            f"{WAIVED[gap.problem.kind]}: ",
+            "the root stack" if gap.problem.subject == "." else Code(gap.problem.subject),
+            ", ",
             *signature("waived", gap.waiver),
         )
         for gap in verdict.gaps

@@ -137,7 +137,7 @@ def test_who_accepted_what_when_and_why():
         verdict(Ruling(finding(), "block", ACCEPTANCE), gaps=[Gap(MISSING, ACCEPTANCE)]), APP
     )
     assert "`aws_instance.app`, accepted by **alice**" in text
-    assert "`prod` (missing), waived by **alice**" in text
+    assert "Missing plan: `prod`, waived by **alice**" in text
     assert text.count("2026-03-04 12:00 UTC</relative-time>: “the data was migrated”") == 2
 
 
