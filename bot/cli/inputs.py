@@ -179,6 +179,8 @@ def _read(file: Path) -> bytes:
 
 def plan_file(plan: str, limits: Limits, cleanup: ExitStack) -> tuple[Path, str]:
     if plan == "-":
+        if sys.stdin is None:
+            raise InputError("Standard input is closed.")
         return _spool(sys.stdin.buffer, limits, cleanup), "standard input"
     path = Path(plan)
     try:
@@ -215,6 +217,6 @@ def _add_unplanned(analysis: Analysis, base: Tree, head: Tree, options: Options,
 
     found = survey(base, head, options)
     analysis.notes += found.notes
-    for stack in found.missing(analysis):
+    for stack in found.missing(analysis) + ([] if options.stacks else found.first_plan(analysis)):
         message = say("The edit to {} affects {}, but its plan was not given.", stack.because, stack.name)
         analysis.problems.append(Problem("missing", stack.name, message))

@@ -9,7 +9,7 @@ from bot.policy.verdict import Acceptance, Verdict
 from bot.review import collect
 from bot.review.cache import Cache
 from bot.review.change import Change
-from bot.review.coverage import Coverage, Situation, Timing, cover, first_plan, no_plan_needed
+from bot.review.coverage import Coverage, Situation, Timing, cover, no_plan_needed
 from bot.review.planners import Planners, Workflows, products
 from bot.review.runs import Runs
 from bot.review.scope import Scope
@@ -28,6 +28,7 @@ class Assessment:
     coverage: Coverage
     affected: list[Affected]
     known_stacks: list[KnownStack]
+    retired_workflows: list[str]  # those that the change takes the planning out of
 
 
 async def assess(
@@ -48,8 +49,8 @@ async def assess(
     found = await asyncio.to_thread(combine, [manifests, *(each.analysis for each in uploads)])
     plans = [stack for stack in found.stacks if stack.format != "manifests"]
     missing = survey.missing(found)
-    if survey.unclaimed and not (survey.affected or known or change.options.stacks or plans):
-        missing = first_plan(survey.unclaimed)
+    if not (known or change.options.stacks):
+        missing += survey.first_plan(found)
     unrendered = without_unrendered(manifests.notes) != manifests.notes
     situation = Situation(
         runs=runs,
@@ -69,7 +70,7 @@ async def assess(
     if survey.unclaimed and not (plans or problems or coverage.waiting):
         notes.append(no_plan_needed(survey.unclaimed))
     found.problems, found.notes = list(dict.fromkeys(problems)), list(dict.fromkeys(notes))
-    return Assessment(found, coverage, survey.affected, known)
+    return Assessment(found, coverage, survey.affected, known, planners.retired(uploads))
 
 
 async def rule_on(

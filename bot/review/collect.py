@@ -87,6 +87,8 @@ async def dead_jobs(
         if is_active(run) or file_of(run) not in planners:
             continue
         own = [each for each in uploads if each.run.workflow_id == run.workflow_id]
+        if run.conclusion == "failure":  # an earlier run's plan does not make up for one that fails now
+            own = [each for each in own if each.run.id == run.id]
         names = [f"{stack.name} {stack.folder}" for stack in missing]
         names += [f"{stack.origin} {stack.name}" for each in own for stack in each.analysis.stacks]
         names += [each.name for each in own if each.analysis.problems]

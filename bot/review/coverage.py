@@ -1,6 +1,5 @@
 """Whether every plan has arrived: what to wait for, and what is missing for good."""
 
-import posixpath
 from datetime import datetime, timedelta
 
 from msgspec import Struct
@@ -38,6 +37,11 @@ class Situation(Struct, kw_only=True):
     wait: timedelta  # for a run to start
     now: datetime
 
+    @property
+    def planning_runs(self) -> list[WorkflowRun]:
+        """While no workflow is known to make plans, any run may be the one."""
+        return [run for run in self.runs.current if not self.planners or file_of(run) in self.planners]
+
 
 class Coverage(Struct, kw_only=True):
     waiting: list[Text] = []
@@ -57,19 +61,13 @@ def cover(it: Situation) -> Coverage:
     if it.missing and not it.planners:
         stale = it.runs.stale
     start_by = it.timing.capped(it.timing.since + it.wait)
-    needs_run = it.missing or stale or (it.expects_run and not it.runs.current)
-    if needs_run and not it.timing.any_since_opening(it.runs.current + stale) and it.now < start_by:
+    needs_run = it.missing or stale or (it.expects_run and not it.planning_runs)
+    if needs_run and not it.timing.any_since_opening(it.planning_runs + stale) and it.now < start_by:
         return Coverage(waiting=[_waiting_for_start(it)], look_again_at=min(start_by, it.now + POLL))
     if it.missing:
         why = _why_missing(it, running, stale)
         return Coverage(problems=[_missing(stack, why) for stack in it.missing])
     return Coverage(problems=[*map(_unfinished, running), *map(_stale, stale)])
-
-
-def first_plan(unclaimed: list[str]) -> list[Affected]:
-    """In a repository that has never had a plan, Terraform files outside any stack still need one."""
-    folder = posixpath.commonpath([posixpath.dirname(path) for path in unclaimed]) or "."
-    return [Affected(folder, folder, unclaimed[0])]
 
 
 def no_plan_needed(unclaimed: list[str]) -> Text:
@@ -112,9 +110,9 @@ def _waiting_for_runs(runs: list[WorkflowRun], it: Situation) -> list[Text]:
 def _waiting_for_start(it: Situation) -> Text:
     if it.missing:
         return join(
-            say("Waiting for "), _plans_of(it.missing), say(". No workflow run has started yet."), by=""
+            say("Waiting for "), _plans_of(it.missing), say(". No planning workflow has started yet."), by=""
         )
-    return say("Waiting for a workflow run to start, because infrastructure files changed.")
+    return say("Waiting for a planning workflow to start, because infrastructure files changed.")
 
 
 def _missing(stack: Affected, why: Text) -> Problem:
@@ -124,8 +122,7 @@ def _missing(stack: Affected, why: Text) -> Problem:
 
 
 def _why_missing(it: Situation, running: list[WorkflowRun], stale: list[WorkflowRun]) -> Text:
-    ended = [run for run in it.runs.current if run.conclusion not in (None, "skipped")]
-    ended = [run for run in ended if file_of(run) in it.planners] or ended
+    ended = [run for run in it.planning_runs if run.conclusion not in (None, "skipped")]
     if it.has_unplaced_plan:
         return say(
             "A plan arrived whose folder is not clear. Settle it with `stacks[].plans` in the config file."
@@ -145,12 +142,12 @@ def _why_missing(it: Situation, running: list[WorkflowRun], stale: list[Workflow
     if ended:
         advice = "ended without uploading one. Upload the output of `terraform show -json` as an artifact."
         return join(_names(ended), say(advice))
-    if it.runs.current:
-        return join(_names(it.runs.current), say("was skipped, as workflows often are for a draft."))
+    if it.planning_runs:
+        return join(_names(it.planning_runs), say("was skipped, as workflows often are for a draft."))
     if it.timing.deadline:
-        return say("No workflow ran for the merge queue. Add `merge_group` to the planning workflow's `on:`.")
+        return say("No planning workflow ran for the merge queue. Add `merge_group` to its `on:`.")
     return say(
-        "No workflow run started. A merge conflict, a `paths` filter or `[skip ci]` can be why: "
+        "No planning workflow started. A merge conflict, a `paths` filter or `[skip ci]` can be why: "
         "mend that and push again."
     )
 

@@ -20,6 +20,7 @@ class Planners:
         self._files = files
         self._changed = set(survey.changed)
         self._repeated = {file_of(run) for run in runs.current if run.run_attempt > 1}
+        self._succeeded = {file_of(run) for run in runs.current if run.conclusion == "success"}
         self._wanted: set[Product] = set()
         if survey.affected or survey.unclaimed:
             self._wanted.add("plans")
@@ -44,6 +45,11 @@ class Planners:
             or path in self._repeated
             or not self._changed.isdisjoint(with_called(path, self._files))
         }
+
+    def retired(self, uploads: Iterable[Upload]) -> list[str]:
+        """Those that the change edits, and that then neither look like planning nor upload a plan."""
+        active = planning_workflows(self._files) | {path for path, _ in products(uploads)}
+        return sorted(({path for path, _ in self._workflows} & self._changed & self._succeeded) - active)
 
     def edited_by(self, change: Change) -> list[Text]:
         paths = {each for path, _ in self._workflows for each in with_called(path, self._files)}

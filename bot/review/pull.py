@@ -45,6 +45,7 @@ async def review(scope: Scope, number: int) -> None:
     )
     verdict = await rule_on(scope, change, found.analysis, {number: state.head}, found.coverage.waiting)
     if not verdict.waiting and pull.head.repo == pull.base.repo:
+        state.retired_workflows = found.retired_workflows
         await _learn_stacks(scope, state, found)
     if moments := [at for at in (found.coverage.look_again_at, verdict.expires_at) if at]:
         await scope.look_at(number, min(moments))
@@ -111,6 +112,7 @@ async def _learn_stacks(scope: Scope, state: PullState, found: Assessment) -> No
 
 
 async def _after_merge(scope: Scope, state: PullState) -> None:
+    await scope.store(repositories.forget_workflows, state.retired_workflows)
     await scope.store(repositories.forget_stacks, state.retired_stacks)
     await scope.store(repositories.learn_stacks, state.planned_stacks)
     if state.edits_policy:

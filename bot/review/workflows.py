@@ -7,25 +7,32 @@ from bot.github.git import Snapshot
 from bot.github.models import WorkflowJob
 
 WORKFLOW = re.compile(r"\.github/workflows/[^/]+\.ya?ml")
+ACTION = re.compile(r"\.github/actions/.+/action\.ya?ml")
 LARGEST_WORKFLOW = 500_000
 PLANS = re.compile(rb"\b(?:terraform|tofu|terragrunt|terramate)\b[^\n]*\bplan\b")
 PACKS = re.compile(rb"whyreplace(?: pack|/deploy/action)")
-CALLS = re.compile(rb"uses:\s*['\"]?\./(\.github/workflows/[^\s'\"]+)")
+CALLS = re.compile(rb"uses:\s*['\"]?\./(\.github/[^\s'\"]+)")
 DEAD = ("failure", "cancelled", "timed_out")
 
 
 async def read_workflows(tree: Snapshot) -> dict[str, bytes]:
-    paths = [path for path in tree.blobs if WORKFLOW.fullmatch(path) and tree.sizes[path] <= LARGEST_WORKFLOW]
-    return await tree.read(paths)
+    paths = [path for path in tree.blobs if WORKFLOW.fullmatch(path) or ACTION.fullmatch(path)]
+    return await tree.read([path for path in paths if tree.sizes[path] <= LARGEST_WORKFLOW])
 
 
 def with_called(path: str, files: dict[str, bytes]) -> list[str]:
-    """A workflow's file, and the reusable workflows that it calls."""
+    """A workflow's file, and the reusable workflows and local actions that it calls."""
     paths = [path]
     for each in paths:
-        called = (name.decode(errors="replace") for name in CALLS.findall(files.get(each, b"")))
+        called = (_file(name.decode(errors="replace"), files) for name in CALLS.findall(files.get(each, b"")))
         paths += [name for name in dict.fromkeys(called) if name not in paths]
     return paths
+
+
+def _file(called: str, files: dict[str, bytes]) -> str:
+    """An action is called by its folder."""
+    actions = (f"{called.rstrip('/')}/action.{suffix}" for suffix in ("yml", "yaml"))
+    return next((path for path in actions if path in files), called)
 
 
 def planning_workflows(files: dict[str, bytes]) -> set[str]:
@@ -34,7 +41,8 @@ def planning_workflows(files: dict[str, bytes]) -> set[str]:
     return {
         path
         for path, text in texts.items()
-        if PACKS.search(text) or (b"upload-artifact" in text and PLANS.search(text))
+        if WORKFLOW.fullmatch(path)
+        and (PACKS.search(text) or (b"upload-artifact" in text and PLANS.search(text)))
     }
 
 

@@ -58,6 +58,7 @@ class PullState(Struct, kw_only=True):
     edits_policy: bool = False
     planned_stacks: list[KnownStack] = []
     retired_stacks: list[KnownStack] = []
+    retired_workflows: list[str] = []
 
 
 def load(connection: sa.Connection, repository_id: int, number: int) -> PullState | None:

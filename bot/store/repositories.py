@@ -67,3 +67,8 @@ def learn_workflows(
     for path, product in sorted(learnt):
         row = insert(connection, workflows).values(repository_id=repository_id, path=path, product=product)
         connection.execute(row.on_conflict_do_nothing())
+
+
+def forget_workflows(connection: sa.Connection, repository_id: int, gone: Iterable[str]) -> None:
+    for path in sorted(gone):
+        connection.execute(workflows.delete().filter_by(repository_id=repository_id, path=path))

@@ -1,5 +1,6 @@
 """Which stacks a change affects, and so which plans to wait for."""
 
+import posixpath
 from collections import Counter, defaultdict
 
 from msgspec import Struct
@@ -24,6 +25,14 @@ class Survey(Struct, frozen=True):
     deleted: list[str] = []  # stacks' folders
     unclaimed: list[str] = []  # changed Terraform files that no known stack uses
     notes: list[Text] = []
+
+    def first_plan(self, analysis: Analysis) -> list[Affected]:
+        """Where no stack is declared or remembered, Terraform files outside any stack still need a plan."""
+        planned = any(stack.format != "manifests" for stack in analysis.stacks)
+        if planned or self.affected or not self.unclaimed:
+            return []
+        folder = posixpath.commonpath([posixpath.dirname(path) for path in self.unclaimed]) or "."
+        return [Affected(folder, folder, self.unclaimed[0])]
 
     def missing(self, analysis: Analysis) -> list[Affected]:
         """The affected stacks that have no plan.

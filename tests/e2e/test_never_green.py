@@ -266,3 +266,20 @@ def packed(tmp_path):
         return (tmp_path / "packed").read_bytes()
 
     return pack
+
+
+@pytest.mark.parametrize(("ending", "result"), [("failure", "failure"), ("cancelled", "success")])
+async def test_an_earlier_plan_covers_for_a_cancelled_run_but_not_for_one_that_failed(world, ending, result):
+    pull = await planned_vpc(world, UNCHANGED)
+    pull.run(conclusion=ending)
+    await world.settle()
+    assert state(pull) == result
+
+
+async def test_an_edit_to_a_local_action_that_makes_the_plan_is_pointed_out(world):
+    action = ".github/actions/plan/action.yml"
+    files = {".github/workflows/plan.yml": "uses: ./.github/actions/plan\n", action: WORKFLOW}
+    pull = vpc_repository(world, more=files).open_pull({action: WORKFLOW + "# Edited\n"})
+    pull.run(CLEAN)
+    await world.settle()
+    assert f"edits `{action}`" in pull.check.summary

@@ -1,9 +1,14 @@
 """The config file, as the App reads it: from the tip of the base branch."""
 
+import pytest
+
+from tests.bot.cli.running import whyreplace
 from tests.e2e.stories import (
     POLICY,
     UNCHANGED,
+    WIDER,
     ask,
+    inside,
     open_vpc_pull,
     planned_vpc,
     state,
@@ -67,3 +72,27 @@ async def test_a_pull_request_that_breaks_the_file_is_stopped_and_cannot_be_waiv
     await world.settle()
     assert "cannot be waived" in await ask(world, pull, f"/accept {POLICY} let me through")
     assert state(pull) == "failure"
+
+
+@pytest.mark.parametrize(
+    ("policy", "planned"),
+    [
+        ("rules: [{stack: envs/prod, introduced: true, outcome: warn}]", True),
+        ("ignore: {paths: [envs/prod]}", True),
+        (MISTAKE, True),
+        ("rules: []", False),
+    ],
+)
+async def test_the_command_line_gives_the_same_verdict(world, tmp_path, policy, planned):
+    base, head = ({POLICY: policy} | vpc_source(cidr, "envs/prod") for cidr in (UNCHANGED, WIDER))
+    pull = world.repository(base).open_pull(head)
+    pull.run(vpc_artifact() if planned else {})
+    await world.settle()
+    for path, text in (inside("base", base) | inside("head", head) | vpc_artifact()["plan"]).items():
+        (tmp_path / path).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / path).write_text(text)
+    plans = [tmp_path / "plan.json"] if planned else []
+    trees = ["--source", tmp_path / "head", "--base", tmp_path / "base"]
+    result = whyreplace("explain", *plans, *trees, "--require-plans", "--format", "markdown")
+    assert (result.exit_code == 0) == pull.mergeable
+    assert result.stdout.partition("\n")[0] == pull.check.summary.partition("\n")[0]

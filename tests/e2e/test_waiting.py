@@ -69,6 +69,7 @@ async def test_a_repository_that_has_never_had_a_plan_waits_for_its_first(world)
 async def test_a_module_that_no_stack_uses_needs_no_plan_but_waits_for_the_workflow(world):
     repo = vpc_repository(world, "stacks: [envs/prod]", ["envs/prod"], PLANNING)
     pull = repo.open_pull({"modules/spare/main.tf": 'variable "name" {}\n'})
+    pull.run(name="lint", event="push")
     await world.settle()
     assert state(pull) == "in_progress"
     pull.run()
@@ -166,3 +167,29 @@ async def test_a_run_that_did_nothing_is_named_with_the_reason(world, ending, wo
     pull.run(conclusion=ending)
     await world.settle()
     assert state(pull) == "failure" and words in pull.check.summary
+
+
+async def test_another_workflow_is_not_blamed_when_the_planning_one_never_starts(world):
+    pull = open_vpc_pull(vpc_repository(world, more=PLANNING))
+    pull.run(name="lint")
+    await world.settle()
+    assert state(pull) == "in_progress"
+    await world.pass_time(minutes=11)
+    assert state(pull) == "failure" and "`paths` filter" in pull.check.summary
+    assert "lint.yml" not in pull.check.summary
+
+
+async def test_a_workflow_that_handed_its_planning_to_another_no_longer_holds_it(world):
+    repo = vpc_repository(world, more={".github/workflows/ci.yml": WORKFLOW.format(event="pull_request")})
+    before = open_vpc_pull(repo, UNCHANGED)
+    before.run(vpc_artifact(UNCHANGED), name="ci")
+    await world.settle()
+    split = repo.open_pull(PLANNING | {".github/workflows/ci.yml": "on: pull_request\n"})
+    split.run(name="ci")
+    await world.settle()
+    split.merge()
+    after = open_vpc_pull(repo, UNCHANGED)
+    after.start_run("ci")
+    after.run(vpc_artifact(UNCHANGED))
+    await world.settle()
+    assert state(after) == "success"

@@ -2,11 +2,12 @@ import json
 import os
 import shutil
 import signal
+import subprocess
 import threading
 
 import pytest
 
-from tests.bot.cli.running import copy_of, git, on_case, whyreplace
+from tests.bot.cli.running import PROGRAM, copy_of, git, on_case, whyreplace
 from tests.tools import CASES, MANIFEST_CASES
 
 FIREWALL = CASES / "firewall-id-case"
@@ -209,3 +210,9 @@ def test_about(arguments, status, words):
     result = whyreplace("explain", *arguments)
     assert result.exit_code == status
     assert words in result.output
+
+
+def test_a_closed_standard_input_is_named():
+    command = ["sh", "-c", '"$@" <&-', "sh", *PROGRAM, "explain", "-"]
+    result = subprocess.run(command, capture_output=True, text=True)
+    assert (result.returncode, result.stderr) == (1, "whyreplace: Standard input is closed.\n")
