@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 from rules.catalog.behaviour import Behaviour, Way
@@ -22,7 +23,7 @@ class Answer:
     def field(self) -> Field | None:
         return self.used[-1].field if self.used else None
 
-    @property
+    @cached_property
     def verdict(self) -> Verdict:
         return "conditional" if self.disputed else self.used[-1].verdict if self.used else "unknown"
 
@@ -42,7 +43,7 @@ class Answer:
     def history(self) -> dict[str, Verdict]:
         return {each.version: each.verdict for each in self.known}
 
-    @property
+    @cached_property
     def updates_from(self) -> str | None:
         """The version from which a field that can replace here is always updated in place."""
         if self.verdict not in ("replaces", "conditional"):
@@ -57,12 +58,12 @@ class Answer:
     def updates_from_exact(self) -> bool:
         return bool(self.updates_from and self._turning_point)
 
-    @property
+    @cached_property
     def one_way(self) -> Way | None:
         ways = {each.one_way for each in self.used}
         return ways.pop() if len(ways) == 1 else None
 
-    @property
+    @cached_property
     def note(self) -> Text:
         applies = self.override and (self._turning_point or any(each.condition for each in self.used))
         return say(self.override.note) if self.override and self.override.note and applies else ()

@@ -20,6 +20,12 @@ EFFECTS = {
     "conditional": "forces replacement for some changes",
     "unknown": "has no answer in the catalog, so it may force replacement",
 }
+COUNTED: dict[Verdict, tuple[str, str]] = {
+    "replaces": ("forces replacement", "force replacement"),
+    "conditional": ("can force it", "can force it"),
+    "updates": ("updates in place", "update in place"),
+    "unknown": ("has no answer", "have no answer"),
+}
 ONE_WAY = {
     "shrunk": "lowered",
     "grown": "raised",
@@ -105,9 +111,8 @@ def _type(
             type, (say("The catalog has no fields of {} in version {}.", type, version),), (), notes
         )
     verdicts = [lookup(type, path, version, folders).verdict for path in paths]
-    words = {"replaces": "force replacement", "conditional": "sometimes do", "updates": "update in place"}
-    counts = [f"{verdicts.count(verdict)} {said}" for verdict, said in words.items() if verdict in verdicts]
-    counts += [f"{verdicts.count('unknown')} have no answer"] * ("unknown" in verdicts)
+    counted = [(verdicts.count(verdict), words) for verdict, words in COUNTED.items()]
+    counts = [f"{count} {words[count > 1]}" for count, words in counted if count]
     opening = say("In {} {}, of the fields of {},", provider_of(type), version, type)
     rows = _rows(type, paths, version, with_older, folders, everything)
     return Description(type, (join(opening, (", ".join(counts) + ".",)),), tuple(rows), notes)

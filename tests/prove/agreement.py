@@ -50,6 +50,8 @@ def _valid_changes(provider, count, seed, scratch):
     with started(job, scratch) as plugin:
         for type, field in _candidates(provider, seed):
             subject, path = Subject(plugin, type, DEPTH), tuple(field.path.split("."))
+            if path not in subject.samples:
+                continue
             subject.learn_values()
             configs = [
                 build(subject.schema, {path: each}, subject.samples) for each in subject.samples[path][:2]
