@@ -106,7 +106,8 @@ class Finding(Struct, kw_only=True):
     options: tuple[Fix, ...] = ()  # other ways out, best first
     excerpt: Excerpt | None = None
 
-    # Keyed digest of the action, forcing values and safeguards. None where hidden values cannot be compared.
+    # Keyed digest of the action, forcing values and safeguards. None without `Options.digest_key`, and where
+    # hidden values cannot be compared.
     digest: str | None = None
     # For a delete: keyed digests of what names the object, to match an `Arrival` in another stack.
     identities: tuple[str, ...] = ()

@@ -103,9 +103,9 @@ def _decoded(text: str) -> str:
 
 
 def _same_base64(one: str, other: str) -> bool:
-    if (one == _decoded(one)) != (other == _decoded(other)):
-        return False  # only the provider knows whether it decodes the field
-    one, other = _decoded(one), _decoded(other)
+    encoded, one, other = (one, other), _decoded(one), _decoded(other)
+    if one in encoded or other in encoded:
+        return False  # only the provider knows whether it decodes a field
     return _trimmed(one) == _trimmed(other) or _same_json(one, other)
 
 

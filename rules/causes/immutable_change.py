@@ -9,18 +9,18 @@ one, move what it holds, then remove the old one. `ignore_changes` would silentl
 later one. `create_before_destroy` fails where a name must be unique, and on an attachment it undoes itself.
 """
 
-from rules.catalog import lookup
 from rules.causes.diagnosis import Diagnosis
 from rules.causes.upgrade import pin, upgraded
 from rules.differences import is_known
 from rules.fixes.remedy import Remedy
 from rules.fixes.restore import ignore, restore
-from rules.knowledge.traits import better_argument, field_of, has_trait
+from rules.knowledge.traits import better_argument, has_trait
 from rules.plan.model import UNKNOWN
 from rules.source.syntax import Block
 from rules.text import Text, say
 from rules.trace.clue import Clue
-from rules.trace.upgrades import module_upgrade, provider_version
+from rules.trace.forcing import catalog_answer
+from rules.trace.upgrades import module_upgrade
 
 
 def diagnose(clue: Clue) -> Diagnosis:
@@ -47,11 +47,10 @@ def diagnose(clue: Clue) -> Diagnosis:
             "If the new value is only meant for a future object, add {} to `ignore_changes`.", clue.name
         )
         found.options += tuple(filter(None, [ignore(clue, summary)]))
-    version = provider_version(clue.inquiry, clue.change)
-    answer = lookup(clue.change.type, field_of(clue.path), version, clue.inquiry.options.catalog_folders)
+    answer = catalog_answer(clue.inquiry, clue.change, clue.path)
     if answer.note:
         found.explanation += (answer.note,)
-    if answer.updates_from and (version or answer.verdict != "updates"):
+    if answer.updates_from and (answer.version or answer.verdict != "updates"):
         since = "from version {} on" if answer.updates_from_exact else "in version {}"
         found.options += (
             Remedy(

@@ -8,15 +8,13 @@ No edit keeps the object and has the new value too. Revert, or move the data to 
 
 import re
 
-from rules.catalog import lookup
 from rules.causes import immutable_change
 from rules.causes.diagnosis import Diagnosis
-from rules.knowledge.traits import field_of
 from rules.plan.model import Change
 from rules.text import say
 from rules.trace.clue import Clue
+from rules.trace.forcing import catalog_answer
 from rules.trace.inquiry import Inquiry
-from rules.trace.upgrades import provider_version
 
 _NUMBER = re.compile(r"(\d{1,18})")
 _MOST_UPDATES = 200
@@ -30,13 +28,14 @@ _ONLY = {
 
 
 def diagnose(clue: Clue) -> Diagnosis | None:
-    version = provider_version(clue.inquiry, clue.change)
-    answer = lookup(clue.change.type, field_of(clue.path), version, clue.inquiry.options.catalog_folders)
-    direction = answer.one_way if answer.forces(clue.before, clue.after) is not False else None
+    answer = catalog_answer(clue.inquiry, clue.change, clue.path)
+    direction = (
+        answer.one_way if answer.one_way and answer.forces(clue.before, clue.after) is not False else None
+    )
     if (
         not direction
-        and _falls(clue)
         and (answer.verdict in ("updates", "conditional") or _rises_nearby(clue))
+        and _falls(clue)
     ):
         direction = "shrunk"
     if direction not in _ONLY:

@@ -16,6 +16,7 @@ from rules.knowledge import routine
 from rules.knowledge.traits import has_trait
 from rules.plan.model import UNKNOWN
 from rules.secrets import has_secret
+from rules.source.syntax import Expr
 from rules.text import Text, say
 from rules.trace.clue import Clue
 from rules.trace.functions import VOLATILE_FUNCTIONS
@@ -29,12 +30,7 @@ def diagnose(clue: Clue) -> Diagnosis | None:
 
 
 def _function(clue: Clue) -> Diagnosis | None:
-    moving = [
-        read for read, change in clue.reads if change and change.action == "update" and read.data is UNKNOWN
-    ]
-    passed = [node for read in moving for up in read.upstream for node in history(up, upstream=False)]
-    calls = [node.expr for node in clue.history + passed if node.expr and node.expr.kind == "call"]
-    call = next((expr for expr in calls if expr.label in VOLATILE_FUNCTIONS), None) if calls else None
+    call = _volatile_call(clue) if clue.inquiry.head.source else None
     if call:
         reason = say("{} comes from {}, which is new in every plan.", clue.name, f"{call.label}()")
     elif clue.after is UNKNOWN and clue.history and _is_function_of_nothing(clue.history[-1]):
@@ -46,6 +42,15 @@ def _function(clue: Clue) -> Diagnosis | None:
     if clue.blame.introduced or (routine(clue.change.type) and str(clue.path[0]).startswith("triggers")):
         found.options, found.remedy = (*filter(None, [found.remedy]), once), None  # it is there on purpose
     return found
+
+
+def _volatile_call(clue: Clue) -> Expr | None:
+    moving = (
+        read for read, change in clue.reads if change and change.action == "update" and read.data is UNKNOWN
+    )
+    passed = [node for read in moving for each in read.upstream for node in history(each, upstream=False)]
+    calls = (node.expr for node in clue.history + passed if node.expr and node.expr.kind == "call")
+    return next((call for call in calls if call.label in VOLATILE_FUNCTIONS), None)
 
 
 def _is_function_of_nothing(node: Traced) -> bool:

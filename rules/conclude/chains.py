@@ -20,19 +20,21 @@ class Chains:
         self._renamed_to = {
             pair.new.address: self.cases[old] for old, pair in pairs.items() if old in self.cases
         }
+        self._entered: set[Case] = set()
         self._settled: set[Case] = set()
 
     def settle(self, case: Case) -> None:
         """Parents first, without recursion: a chain may be thousands long."""
-        pending = [(case, False)]
+        pending = [case]
         while pending:
-            case, is_ready = pending.pop()
-            if is_ready:
-                self._settle(case)
-            elif case not in self._settled:
+            case = pending[-1]
+            if case not in self._entered:
+                self._entered.add(case)
+                parents = [self._case_at(each.parent) for each in case.diagnoses if each.parent]
+                pending += [parent for parent in parents if parent and parent not in self._entered]
+            elif pending.pop() not in self._settled:
                 self._settled.add(case)
-                parents = (self._case_at(each.parent) for each in case.diagnoses if each.parent)
-                pending += [(case, True), *((parent, False) for parent in parents if parent)]
+                self._settle(case)
 
     def _case_at(self, address: str) -> Case | None:
         return self.cases.get(address) or self._renamed_to.get(address)

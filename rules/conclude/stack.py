@@ -1,5 +1,7 @@
 """From one plan's diagnoses to its findings."""
 
+from itertools import starmap
+
 from msgspec.structs import replace
 
 from rules.addresses import path_text
@@ -92,14 +94,14 @@ class _Writer:
             holds_data=consequences.holds_data,
             routine=consequences.is_routine,
             headline=self._hidden(join(_OPENINGS[change.action], lead.reason)),
-            differences=tuple(self._difference(clue, diagnosis) for clue, diagnosis in _once_each(case)),
+            differences=tuple(starmap(self._difference, _once_each(case))),
             explanation=tuple(map(self._hidden, explanation(case))),
             loss=consequences.sentences,
-            details=tuple(dict.fromkeys(text for each in case.diagnoses for text in each.details)),
+            details=tuple(dict.fromkeys([text for each in case.diagnoses for text in each.details])),
             fix=self._fix(case) if case.avoidable else None,
             options=tuple(map(self._option, ways_out(case, consequences, self.show_values))),
             excerpt=self.sources.excerpt(lead.location),
-            digest=acceptance_digest(plan, case, consequences),
+            digest=acceptance_digest(plan, case, consequences) if self.inquiry.options.digest_key else None,
             identities=identities(plan, change.before, object_id) if lead.cause == "removed" else (),
             import_id=object_id if self._can_show(object_id) else None,
         )

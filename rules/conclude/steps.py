@@ -11,10 +11,12 @@ _MOST_STEPS = 14
 
 
 def steps(clue: Clue, blamed: Location | None, sources: Sources) -> tuple[Step, ...]:
+    if not (clue.value and sources.sides):  # the plan alone has names, but no lines
+        return tuple(Step(name) for name in dict.fromkeys(map(_name, clue.history)) if name)[:_MOST_STEPS]
     found: dict[object, Step] = {}
     last = ""
-    for node in _nodes(clue):
-        name = node.name or (_read(node) if node.read and node.read.path else "")
+    for node in history(clue.value, controls=False):
+        name = _name(node)
         location = location_of(node.place if name else node.expr)
         is_blamed = location is not None and location == blamed
         is_elsewhere = node.expr is not None and node.expr.kind == "literal" and not node.expr.bare
@@ -28,15 +30,8 @@ def steps(clue: Clue, blamed: Location | None, sources: Sources) -> tuple[Step, 
     return (*listed[:_MOST_STEPS], *(step for step in listed[_MOST_STEPS:] if step.changed))
 
 
-def _nodes(clue: Clue) -> list[Traced]:
-    if not clue.value or not clue.instance or not clue.instance.scope.evaluation.source:
-        return [node for node in clue.history if node.name or node.read]
-    return history(clue.value, controls=False)
-
-
-def _read(node: Traced) -> str:
-    assert node.read
-    return f"{node.read.address}.{path_text(node.read.path)}"
+def _name(node: Traced) -> str:
+    return f"{node.read.address}.{path_text(node.read.path)}" if node.read and node.read.path else node.name
 
 
 def origin_label(clue: Clue) -> str:
@@ -47,6 +42,9 @@ def origin_label(clue: Clue) -> str:
     if source.expr and source.expr.kind == "blend" and len(source.inputs) == 1:
         source = origin(source.inputs[0])
     if source.read and source.read.path and clue.instance:
-        return "from " + _read(source).removeprefix(f"{clue.instance.scope.address}.")
-    names = [node.name for node in clue.history if node.name.startswith(("var.", "local."))]
-    return f"from {names[0]}" if names and source.expr and source.expr.kind == "literal" else ""
+        return "from " + _name(source).removeprefix(f"{clue.instance.scope.address}.")
+    if not (source.expr and source.expr.kind == "literal"):
+        return ""
+    return next(
+        (f"from {node.name}" for node in clue.history if node.name.startswith(("var.", "local."))), ""
+    )

@@ -60,6 +60,8 @@ class JsonValues(Values):
         return self._values
 
     def get(self, name: str) -> Value:
+        if self._values is None and _unknowns(bytes(self._raw_unknown)).get(name) is True:
+            return UNKNOWN  # often all that is asked of a follower
         value = (self._values or self._decoded()).get(name)
         if name in self._sealed:
             return self._sealed[name]

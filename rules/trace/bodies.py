@@ -1,5 +1,7 @@
 """A block's arguments: its attributes, and its nested blocks with `dynamic` ones expanded."""
 
+from functools import lru_cache
+
 from rules.source.syntax import Block
 from rules.trace.evaluate import Env, evaluate
 from rules.trace.values import Entry, Traced, defined, entries, unknown
@@ -12,6 +14,7 @@ def _nested_name(block: Block) -> str:
     return block.labels[0] if block.type == "dynamic" and block.labels else block.type
 
 
+@lru_cache(maxsize=256)
 def argument_names(block: Block) -> list[str]:
     meta = _META_ARGUMENTS if block.type == "module" else _META_ARGUMENTS - {"source", "version"}
     names = {*block.attributes, *map(_nested_name, block.blocks)} - _META_BLOCKS

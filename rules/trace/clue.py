@@ -1,6 +1,5 @@
 """One value that differs under a forcing path, with its history at head and at base."""
 
-from collections.abc import Iterator
 from functools import cached_property
 
 from rules.addresses import path_text
@@ -31,7 +30,7 @@ class Clue:
         self.value = self.argument.value if self.argument else None
         self.history = history(self.value, upstream=False) if self.value else []
         # The objects that it reads, also through those that only pass a value along.
-        self.reads = list(self._reads(self.history, set()))
+        self.reads = self._reads(self.history, set())
         self.blame = self._blame() if inquiry.comparison and instance else _NO_BASE
         self.written_at = self._written_at() if inquiry.head.source else None
 
@@ -116,12 +115,13 @@ class Clue:
             (node for node in self.history if node.place in given and plain(node) == self.after), None
         )
 
-    def _reads(self, nodes: list[Traced], seen: set[Traced]) -> Iterator[tuple[Traced, Change | None]]:
+    def _reads(self, nodes: list[Traced], seen: set[Traced]) -> list[tuple[Traced, Change | None]]:
+        reads = []
         for node in nodes:
             if node.read and node not in seen:
                 seen.add(node)
                 change = self.inquiry.index.changes.get(node.read.address)
-                yield node, change
-                if not change or change.action in ("no-op", "update"):
-                    for upstream in node.upstream:
-                        yield from self._reads(history(upstream, upstream=False), seen)
+                reads.append((node, change))
+                for upstream in node.upstream if not change or change.action in ("no-op", "update") else ():
+                    reads += self._reads(history(upstream, upstream=False), seen)
+        return reads

@@ -73,6 +73,14 @@ class Evaluation:
         scope = self.scope(calls)
         return scope.instance(resource, key) if scope else None
 
+    def instance_of(self, change: Change) -> Instance | None:
+        """The same without taking the address apart, which counts where there are thousands."""
+        scope = self._scopes.get(change.module) or self.scope(split(change.module)[0])
+        name = (
+            f"data.{change.type}.{change.name}" if change.mode == "data" else f"{change.type}.{change.name}"
+        )
+        return scope.instance(name, change.key) if scope else None
+
     def scopes(self, scope: Scope | None = None) -> Iterator[Scope]:
         """Every module instance."""
         scope = scope or self.root

@@ -1,6 +1,6 @@
 """Which values force a replacement: those under the paths that the plan names, or else by the catalog."""
 
-from rules.catalog import lookup
+from rules.catalog import Answer, lookup
 from rules.differences import Leaf, is_zero, leaves, may_equal
 from rules.knowledge.traits import field_of, has_trait
 from rules.plan.model import UNKNOWN, Change, ValuePath
@@ -11,12 +11,23 @@ from rules.trace.upgrades import provider_version
 _MOST_LEAVES = 50  # for one path; each is traced
 
 
+def catalog_answer(inquiry: Inquiry, change: Change, path: ValuePath) -> Answer:
+    answers = inquiry.once(_answers)
+    if (change.type, path) not in answers:
+        version, folders = provider_version(inquiry, change), inquiry.options.catalog_folders
+        answers[change.type, path] = lookup(change.type, field_of(path), version, folders)
+    return answers[change.type, path]
+
+
+def _answers(_: Inquiry) -> dict[tuple[str, ValuePath], Answer]:
+    return {}
+
+
 def would_force(inquiry: Inquiry, change: Change, leaf: Leaf) -> bool | None:
     """Whether the provider replaces an object for this difference; None if that is not known."""
     if has_trait("forces", change.type, leaf.path):
         return True
-    version = provider_version(inquiry, change)
-    answer = lookup(change.type, field_of(leaf.path), version, inquiry.options.catalog_folders)
+    answer = catalog_answer(inquiry, change, leaf.path)
     if answer.verdict == "unknown":
         return False if has_trait("updates", change.type, leaf.path) else None
     if leaf.after is UNKNOWN:

@@ -66,8 +66,8 @@ class Inquiry:
         return Evaluation(self.index, None, Inputs(None, self.folder, (), self.plan.variables))
 
     def instance(self, change: Change) -> Instance | None:
-        found = self.head.instance(change.address)
-        return found or (self._plan_alone.instance(change.address) if self.head.source else None)
+        found = self.head.instance_of(change)
+        return found or (self._plan_alone.instance_of(change) if self.head.source else None)
 
     def old_instance(self, change: Change) -> Instance | None:
         if not self.base:

@@ -46,24 +46,25 @@ class Instance:
         if name not in self._arguments:
             label = f"{self.name}.{name}"
             self._arguments[name] = _CYCLE
-            env = Env(self.scope, {} if self.key is None else {"count": self._count(), "each": self._each()})
+            env = Env(self.scope, self._repetition_names())
             self._arguments[name] = body_argument(self.block, name, env, label)
         return self._arguments[name]
 
     def arguments(self) -> list[Traced]:
         return [value for name in argument_names(self.block) if (value := self.argument(name))]
 
-    def _count(self) -> Traced:
-        return Traced(Lookup(lambda _: Traced(self.key)))
+    def _repetition_names(self) -> dict[str, Traced]:
+        if self.key is None:
+            return {}
+        if isinstance(self.key, int):
+            return {"count": Traced(Lookup(lambda _: Traced(self.key)))}
+        return {"each": Traced(Lookup(self._each))}
 
-    def _each(self) -> Traced:
-        def member(part: str) -> Traced:
-            collection = self.scope.repetition(self.name) or Traced(UNKNOWN)
-            entry = (self.scope.keys(self.name) or {}).get(self.key)
-            entry = entry or Entry(Traced(self.key), select(collection, Traced(self.key)))
-            return select(key_and_value(collection, *entry), Traced(part))
-
-        return Traced(Lookup(member))
+    def _each(self, part: str) -> Traced:
+        collection = self.scope.repetition(self.name) or Traced(UNKNOWN)
+        entry = (self.scope.keys(self.name) or {}).get(self.key)
+        entry = entry or Entry(Traced(self.key), select(collection, Traced(self.key)))
+        return select(key_and_value(collection, *entry), Traced(part))
 
 
 class Scope:
