@@ -79,16 +79,22 @@ def _print_patch(rewrites: Sequence[Rewrite], analysis: Analysis) -> list[Rewrit
 
 
 def _fixed(findings: Sequence[Finding], made: Collection[Edit]) -> set[int]:
-    """The ids of the findings whose own edits, or whose root's, were all made."""
+    """The ids of the findings whose edits were all made. One with none goes by those at its line."""
+
+    def has_edits(finding: Finding) -> bool:
+        return bool(finding.fix and finding.fix.edits)
 
     def own(finding: Finding) -> bool:
-        return bool(finding.fix and finding.fix.edits and all(edit in made for edit in finding.fix.edits))
+        return (
+            finding.fix is not None and has_edits(finding) and all(edit in made for edit in finding.fix.edits)
+        )
 
-    roots = {(finding.stack, finding.address) for finding in findings if own(finding)}
+    lines = {(finding.stack, finding.location) for finding in findings if own(finding)}
     return {
         id(finding)
         for finding in findings
-        if finding.avoidable and (own(finding) or (finding.stack, finding.root) in roots)
+        if finding.avoidable
+        and (own(finding) if has_edits(finding) else (finding.stack, finding.location) in lines)
     }
 
 

@@ -4,7 +4,7 @@ import posixpath
 from collections.abc import Mapping
 from functools import cached_property
 
-from rules.plan.model import UNKNOWN, Value
+from rules.plan.model import UNCHANGED, UNKNOWN, Value
 from rules.secrets import has_secret
 from rules.source.modules import Source
 from rules.trace.collections import select
@@ -64,7 +64,7 @@ class Inputs:
 
 def agrees(written: Value, planned: Value) -> bool:
     """Whether an evaluated value may be the plan's, which is converted, sealed and sorts its sets."""
-    if written is UNKNOWN or planned is UNKNOWN or written == planned:
+    if written is UNKNOWN or planned in (UNKNOWN, UNCHANGED, written):
         return True
     if isinstance(written, dict) and isinstance(planned, dict):
         return all(agrees(written.get(key), planned.get(key)) for key in written.keys() | planned.keys())

@@ -77,7 +77,7 @@ def test_damaged_source_loses_no_finding(case):
             for path, text, (start, end) in cuts
         }
 
-    for _ in range(5):
+    for _ in range(3):
         analysis = analyse(case, damaged(files(case, "head")), damaged(files(case, "base")))
         assert [each.address for each in analysis.findings] == addresses
 

@@ -30,6 +30,12 @@ def test_a_fix_is_applied_once_and_reported(tmp_path):
     assert contents(source) == after
 
 
+@pytest.mark.parametrize("case", ["rename-with-follower", "group-case-with-follower"])
+def test_a_follower_counts_as_fixed_with_its_root(tmp_path, case):
+    result = whyreplace("fix", *on_case(case, copy_of(case, tmp_path)))
+    assert (result.exit_code, result.stdout.splitlines()[0]) == (0, "Fixed 2 findings:")
+
+
 @pytest.mark.parametrize("case", ["firewall-id-case", "two-buckets-renamed", "password-import"])
 @pytest.mark.parametrize(
     "saved",

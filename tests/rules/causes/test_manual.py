@@ -11,9 +11,9 @@ PAGE = ROOT / "docs/causes.md"
 INTRODUCTION = """\
 # Causes
 
-Each finding has one of these causes, and `/explain CAUSE` prints its section. With several forcing fields, each
-gets its own cause and the finding takes the first of them in this order. [How the source is traced](tracing.md)
-covers what is followed, and the limits.
+Each finding has one of these causes, and `/explain CAUSE` prints its section. With several forcing fields,
+each gets its own cause, and the finding takes the first of them in this order.
+[How the source is traced](tracing.md) covers what is followed, and the limits.
 
 <!-- Written by `make snapshots` from the docstrings in rules/causes/. -->
 """

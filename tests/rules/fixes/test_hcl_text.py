@@ -119,5 +119,5 @@ def test_of_two_clashing_fixes_only_the_first_is_applied():
     first, clashing, other = Edit("a.tf", 0, 4, "x"), Edit("a.tf", 2, 6, "y"), Edit("b.tf", 0, 1, "z")
     blocks = [Edit("a.tf", 9, 9, f"\n{name} {{}}\n") for name in ("one", "two")]
     findings = [finding(first), finding(first), finding(clashing, other), finding(other, avoidable=False)]
-    analysis = Analysis(stacks=[Stack(name=".", format="json", findings=findings + [*map(finding, blocks)])])
+    analysis = Analysis(stacks=[Stack(name=".", format="json", findings=[*findings, *map(finding, blocks)])])
     assert preferred_edits(analysis) == {"a.tf": [first, *blocks]}
