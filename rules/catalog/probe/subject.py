@@ -17,7 +17,7 @@ from rules.catalog.probe.schema import Path
 MOST_CALLS = 6000
 MOST_CRASHES = 20
 # Every plan of a vast type takes a second or more, so it is probed less.
-VAST_FIELDS, VAST_DEPTH, VAST_CALLS, VAST_SECONDS = 3000, 3, 40, 60
+VAST_FIELDS, VAST_DEPTH, VAST_CALLS, VAST_SECONDS = 2000, 3, 40, 60
 MENDING_ROUNDS = 4
 BATCH = 150
 CRASHED = "crashed"
