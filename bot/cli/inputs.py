@@ -19,12 +19,12 @@ from rules.errors import InputError, LimitError
 from rules.findings import Analysis, Problem
 from rules.options import MB, Limits, Options
 from rules.source.tree import Tree
-from rules.text import say
+from rules.text import Text, say
 
 PATH = click.Path(path_type=Path, readable=False)  # a missing file is exit status 1, not a usage error
 OPTIONS = (
     click.argument("plans", metavar="[PLAN]...", nargs=-1),
-    click.option("--source", metavar="DIR", type=PATH, help="The checkout that was planned."),
+    click.option("--source", metavar="DIR", type=PATH, help="The root of the checkout that was planned."),
     click.option(
         "--base",
         metavar="DIR|REVISION",
@@ -89,6 +89,8 @@ def examine(inputs: Inputs) -> Verdict:
         analysis = rules.analyze_files(files, head, base, options, named=True)
         analysis.problems += governing.problems
         analysis.notes += governing.notes
+        if head:
+            analysis.notes += _modules_outside(analysis, head, options.limits)
         if head and base:
             _add_unplanned(analysis, base, head, options, inputs.require_plans)
         return judge(analysis, governing.policy)
@@ -204,6 +206,21 @@ def _spool(stream: BinaryIO, limits: Limits, cleanup: ExitStack) -> Path:
         while file.tell() <= limits.plan_bytes and (chunk := stream.read(MB)):
             file.write(chunk)
     return path
+
+
+def _modules_outside(analysis: Analysis, head: Tree, limits: Limits) -> list[Text]:
+    """Run in one stack's folder, `--source .` leaves out the modules beside it."""
+    if not any(stack.folder == "." and stack.findings for stack in analysis.stacks):
+        return []
+    from rules.source.modules import Source
+
+    try:
+        calls = Source(head, limits).module(".").calls.values()
+    except InputError:  # the analysis has reported it
+        return []
+    sources = {str(call.setting("source")) for call in calls}
+    advice = "The module {} is outside {}, so it was not traced. Give the repository's root."
+    return [say(advice, source, "--source") for source in sorted(sources) if source.startswith("../")]
 
 
 def _add_unplanned(analysis: Analysis, base: Tree, head: Tree, options: Options, required: bool) -> None:

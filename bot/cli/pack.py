@@ -66,7 +66,7 @@ def command(
     secret_patterns: tuple[str, ...],
     limits: dict[str, int],
 ) -> None:
-    """Write a small, redacted plan that is fit to upload.
+    """Write a small, redacted plan that is safe to upload.
 
     PLAN is a file, a folder, an archive or - for standard input, in any format that `explain` reads.
     """

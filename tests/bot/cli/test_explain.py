@@ -42,6 +42,14 @@ def test_the_json_names_that_scripts_rely_on():
     }
 
 
+def test_a_module_outside_the_source_gets_a_note(tmp_path):
+    source = copy_of("vpc-cidr-cascade", tmp_path)
+    assert report(*on_case("vpc-cidr-cascade", source))["notes"] == []
+    (source / "dns.tf").write_text('module "dns" {\n  source = "../modules/dns"\n}\n')
+    [note] = report(*on_case("vpc-cidr-cascade", source))["notes"]
+    assert "`../modules/dns` is outside `--source`" in note
+
+
 def test_a_deleted_line_is_on_the_base_side():
     assert report(*on_case("unrelated-delete-and-create"))["findings"][0]["location"]["side"] == "base"
 
