@@ -1,13 +1,9 @@
 """From an artifact to its redacted result. The download lasts only as long as its analysis."""
 
-import asyncio
 import re
-import shutil
-import time
-from contextlib import suppress
 from functools import partial
 from pathlib import Path
-from tempfile import TemporaryDirectory, gettempdir
+from tempfile import TemporaryDirectory
 
 from msgspec.structs import replace
 
@@ -25,8 +21,6 @@ from rules.text import say
 # Plans are told by their content. The name matters only for an artifact that cannot be read.
 PLAN_NAME = re.compile(r"(?:\b|_|tf)plan(?!e)|whyreplace|terraform|tofu|terragrunt|rendered", re.IGNORECASE)
 LARGEST_UNEXPECTED = 32 * MB
-DOWNLOADS = "whyreplace-artifact-"
-ABANDONED_SECONDS = 6 * 3600
 
 
 async def list_artifacts(cache: Cache, run: WorkflowRun) -> list[Artifact]:
@@ -69,9 +63,8 @@ def could_not_analyse(subject: str, error: InputError | WorkerError) -> Problem:
 async def _analyse(cache: Cache, artifact: Artifact, limit: int) -> Analysis:
     if artifact.expired:
         raise NotFound(410, "The artifact has expired")
-    await asyncio.to_thread(_remove_abandoned_downloads)
     options = replace(cache.change.options, manifests=False)
-    with TemporaryDirectory(prefix=DOWNLOADS) as folder:
+    with TemporaryDirectory(prefix="whyreplace-artifact-") as folder:
         path = Path(folder, "artifact")
         try:
             await cache.scope.api.download(artifact, path, limit)
@@ -80,14 +73,6 @@ async def _analyse(cache: Cache, artifact: Artifact, limit: int) -> Analysis:
             )
         except (InputError, WorkerError) as error:
             return Analysis(problems=[could_not_analyse(artifact.name, error)])
-
-
-def _remove_abandoned_downloads() -> None:
-    """A process that is killed leaves its raw plans behind."""
-    for folder in Path(gettempdir()).glob(f"{DOWNLOADS}*"):
-        with suppress(OSError):  # it is another user's, or has just gone
-            if time.time() - folder.stat().st_mtime > ABANDONED_SECONDS:
-                shutil.rmtree(folder)
 
 
 def _skipped(artifact: Artifact) -> Analysis:

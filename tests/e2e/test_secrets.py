@@ -2,13 +2,11 @@
 
 import json
 import logging
-import os
 import tempfile
 
 import pytest
 import sqlalchemy as sa
 
-from bot.review.artifacts import DOWNLOADS
 from tests.e2e.stories import ask, planned_case, state
 from tests.tools import CASES
 
@@ -31,9 +29,6 @@ def every_row(connection):
 async def test_no_secret_is_posted_logged_or_stored(world, caplog, monkeypatch, tmp_path, name):
     caplog.set_level(logging.DEBUG, "bot")
     monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
-    abandoned = tmp_path / f"{DOWNLOADS}of-a-killed-process"
-    abandoned.mkdir()
-    os.utime(abandoned, (0, 0))
     secrets = json.loads((CASES / name / "expect.json").read_text())["secrets"]
     pull = await planned_case(world, CASES / name)
     assert state(pull) in ("failure", "success") and "could not" not in pull.check.summary
