@@ -1,5 +1,6 @@
 """What an analysis returns: plain data, already redacted, that survives a round trip through JSON."""
 
+from datetime import UTC, datetime
 from typing import Literal
 
 from msgspec import Struct
@@ -146,6 +147,13 @@ class Stack(Struct, kw_only=True):
     notes: list[Text] = []  # worth knowing, and no reason to block
     fates: dict[str, str] = {}  # address -> action, for every resource that is not a finding
     arrivals: list[Arrival] = []
+
+    @property
+    def planned_time(self) -> datetime | None:
+        try:
+            return datetime.fromisoformat(self.planned_at or "").astimezone(UTC)
+        except (ValueError, OverflowError):
+            return None
 
 
 class Analysis(Struct, kw_only=True):

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import click
 
+from bot.cli.planned import repository_root
 from bot.policy import POLICY_PATH
 from bot.policy.schema import json_schema
 from bot.policy.starter import starter_file
@@ -19,6 +20,7 @@ from rules.stacks.roots import Roots
 @click.command("init")
 @click.option(
     "--source",
+    metavar="DIR",
     type=click.Path(exists=True, file_okay=False, path_type=Path),
     help="The repository's root.  [default: that of the current folder]",
 )
@@ -52,5 +54,5 @@ def command(source: Path | None, force: bool, print_only: bool, schema: bool) ->
 
 def _repository_root() -> Path:
     here = Path.cwd()
-    root = next((folder for folder in (here, *here.parents) if (folder / ".git").exists()), here)
+    root = repository_root(here) or here
     return Path() if root == here else root

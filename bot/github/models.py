@@ -58,12 +58,10 @@ class Delivery(Model, frozen=True, kw_only=True):
     id: int
     guid: str
     delivered_at: datetime
-    redelivery: bool
     status: str
     status_code: int  # 0 when the server did not answer
     event: str
     action: str | None
-    installation_id: int | None
 
 
 class RepositoryName(Model, frozen=True, kw_only=True):
@@ -91,7 +89,6 @@ class PullRequest(PullRequestName, frozen=True, kw_only=True):
     created_at: datetime
     closed_at: datetime | None = None
     merged_at: datetime | None = None
-    merge_commit_sha: str | None = None
 
 
 class ChangedFile(Model, frozen=True, kw_only=True):
@@ -105,14 +102,9 @@ class GitObject(Model, frozen=True, kw_only=True):
     sha: str
 
 
-class Signature(Model, frozen=True, kw_only=True):
-    date: datetime
-
-
 class Commit(GitObject, frozen=True, kw_only=True):
     message: str
     parents: list[GitObject]
-    committer: Signature
 
 
 class WorkflowRun(Model, frozen=True, kw_only=True):
@@ -146,8 +138,6 @@ class WorkflowJob(Model, frozen=True, kw_only=True):
     conclusion: str | None
     run_attempt: int = 1
     html_url: str | None
-    started_at: datetime | None
-    completed_at: datetime | None
     steps: list[Step] = []
 
 
@@ -222,7 +212,6 @@ class Comment(Post, frozen=True, kw_only=True):
 
 class ReviewComment(Comment, frozen=True, kw_only=True):
     path: str
-    commit_id: str
     line: int | None = None  # None once a push has made it outdated
     start_line: int | None = None
     side: str = "RIGHT"

@@ -41,7 +41,7 @@ def judge(
         if ignored:
             continue
         problems += stack.problems
-        if policy.plans.max_age is not None and (planned_at := _planned_at(stack)):
+        if policy.plans.max_age is not None and (planned_at := stack.planned_time):
             if now - planned_at >= policy.plans.max_age:
                 problems.append(_stale(stack, policy.plans.max_age))
             else:
@@ -119,13 +119,6 @@ def _names_stack(patterns: Sequence[str], stack: Stack) -> bool:
     return _any_match(stack.name, patterns) or (
         stack.folder is not None and _any_match(stack.folder, patterns)
     )
-
-
-def _planned_at(stack: Stack) -> datetime | None:
-    try:
-        return datetime.fromisoformat(stack.planned_at or "").astimezone(UTC)
-    except (ValueError, OverflowError):
-        return None
 
 
 def _stale(stack: Stack, max_age: timedelta) -> Problem:

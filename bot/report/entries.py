@@ -3,7 +3,7 @@
 from collections.abc import Hashable, Iterable, Iterator
 from functools import cached_property
 
-from bot.policy.verdict import Ruling, Verdict
+from bot.policy.verdict import Ruling
 from rules.addresses import without_keys
 from rules.findings import Edit, Finding
 
@@ -109,13 +109,6 @@ def entries(rulings: Iterable[Ruling]) -> list[Entry]:
         if not entry.direct:
             entry.direct.append(entry.followers.pop(0))
     return sorted(grouped.values(), key=lambda entry: (severity(entry.worst), -len(entry.members)))
-
-
-def followers_of(verdict: Verdict, root: Finding) -> list[Finding]:
-    if root.deposed:
-        return []
-    findings = (ruling.finding for ruling in verdict.rulings)
-    return [finding for finding in findings if (finding.stack, finding.root) == (root.stack, root.address)]
 
 
 def _root_cause(finding: Finding) -> Hashable:

@@ -1,7 +1,6 @@
 """Many stacks in one report: a row for each that has findings, and the others counted."""
 
 from collections import Counter
-from datetime import UTC, datetime
 
 from bot.policy.verdict import Ruling, Verdict
 from bot.report.document import Code, Document, Folded, Line, Moment, Table, counted
@@ -20,13 +19,6 @@ def plans(verdict: Verdict) -> list[Stack]:
 def are_several(verdict: Verdict) -> bool:
     """Whether an address needs its stack beside it."""
     return len({ruling.finding.stack for ruling in verdict.rulings}) > 1
-
-
-def planned_at(stack: Stack) -> datetime | None:
-    try:
-        return datetime.fromisoformat(stack.planned_at or "").astimezone(UTC)
-    except (ValueError, OverflowError):
-        return None
 
 
 def with_findings(verdict: Verdict) -> Document:
@@ -58,7 +50,7 @@ def without_findings(verdict: Verdict) -> Document:
 
 
 def _age(stack: Stack) -> Line:
-    at = planned_at(stack)
+    at = stack.planned_time
     return (Moment(at),) if at else ()
 
 

@@ -160,7 +160,7 @@ def _footer(verdict: Verdict, shown: list[Entry], context: Context) -> Document:
 
 def _provenance(verdict: Verdict, context: Context) -> Line:
     plans = stacks.plans(verdict)
-    times = sorted(filter(None, map(stacks.planned_at, plans)))
+    times = sorted(filter(None, (plan.planned_time for plan in plans)))
     noun = "Commit" if not plans else "Plan" if len(plans) == 1 else "Plans"
     line: Line = (noun, " of " if plans else " ", Code(context.commit[:7])) if context.commit else ()
     if not times:

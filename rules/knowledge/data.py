@@ -31,13 +31,13 @@ def conditions(cell: str) -> list[tuple[str, str]]:
 def holds(cell: str, values: Mapping[str, Any]) -> bool:
     """Whether each value matches its pattern, in full and in any case. Null reads as the empty string."""
     for path, pattern in conditions(cell):
-        value = value_at(values, path)
+        value = setting_at(values, path)
         if not re.fullmatch(pattern, "" if value is None else str(value), re.IGNORECASE):
             return False
     return True
 
 
-def value_at(values: Any, path: str) -> Any:
+def setting_at(values: Any, path: str) -> Any:
     """The value at a dotted path, through the first element of any block."""
     for name in path.split("."):
         values = values[0] if isinstance(values, list) and values else values

@@ -5,7 +5,7 @@ from fnmatch import fnmatchcase
 from functools import cache
 from typing import Any, Literal, NamedTuple, cast
 
-from rules.knowledge.data import conditions, holds, table, value_at
+from rules.knowledge.data import conditions, holds, setting_at, table
 from rules.text import Text, say
 
 Effect = Literal["stops", "worsens", "keeps", "softens"]
@@ -31,7 +31,7 @@ def safeguards(type: str, before: Mapping[str, Any]) -> list[Safeguard]:
     found: dict[str, Safeguard] = {}
     for name, attribute, row in _rows(type):
         if name in before and attribute not in found and holds(row["when"], before):
-            value, effect = value_at(before, attribute), cast(Effect, row["effect"])
+            value, effect = setting_at(before, attribute), cast(Effect, row["effect"])
             found[attribute] = Safeguard(attribute, value, say(f"{{}} {row['sentence']}.", attribute), effect)
     guards = [guard for guard in found.values() if guard.effect]
     # What a deletion would do no longer matters if the object is only forgotten.

@@ -39,7 +39,7 @@ def harm(manifest: Manifest) -> Harm:
     kind = kind_of(manifest)
     type = kind.terraform_type if kind else manifest.type
     values = {
-        snake_case(key): _snake_case(plain(each))
+        snake_case(key): _with_snake_keys(plain(each))
         for key, each in manifest.node.mapping("spec", "forProvider").items()
     }
     lost, guards = loss(type, values), safeguards(type, values) if kind else []
@@ -52,10 +52,10 @@ def harm(manifest: Manifest) -> Harm:
     )
 
 
-def _snake_case(values: Any) -> Any:
+def _with_snake_keys(values: Any) -> Any:
     if not isinstance(values, dict):
-        return list(map(_snake_case, values)) if isinstance(values, list) else values
-    return {snake_case(key): _snake_case(value) for key, value in values.items()}
+        return list(map(_with_snake_keys, values)) if isinstance(values, list) else values
+    return {snake_case(key): _with_snake_keys(value) for key, value in values.items()}
 
 
 def headline(old: Manifest, new: Manifest | None, cause: Location) -> Text:

@@ -4,7 +4,7 @@ from bot.policy.verdict import Gap, Ruling
 from bot.report.check import annotations, check_summary, check_title
 from bot.report.comment import deserves_comment, merge_queue_comment, summary_comment
 from bot.report.context import Context
-from bot.report.entries import entries, followers_of
+from bot.report.entries import entries
 from rules.findings import Edit, Fix, Hunk, Location, Problem, Stack
 from rules.text import say
 from tests.bot.report.verdicts import ACCEPTANCE, APP, finding, follower, verdict
@@ -64,7 +64,6 @@ def test_followers_are_a_folded_tree_under_their_root():
         "│  └─ aws_instance.app   subnet_id\n"
         "└─ aws_subnet.b          vpc_id\n"
     ) in summary_comment(result, APP)
-    assert followers_of(result, CASCADE[-1]) == CASCADE[:-1]
 
 
 def test_no_follower_is_lost_when_the_chain_is_broken():

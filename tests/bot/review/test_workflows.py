@@ -8,8 +8,7 @@ PLAN_STEPS = ("Set up job", "Terraform plan", "Upload")
 
 def job(name, conclusion="failure", steps=PLAN_STEPS):
     steps = [Step(name=each, conclusion=None) for each in steps]
-    unset = dict.fromkeys(("html_url", "started_at", "completed_at"))
-    return WorkflowJob(id=1, name=name, status="completed", conclusion=conclusion, steps=steps, **unset)
+    return WorkflowJob(id=1, name=name, status="completed", conclusion=conclusion, steps=steps, html_url=None)
 
 
 @pytest.mark.parametrize(
