@@ -1,8 +1,10 @@
 """whyreplace serve"""
 
 import asyncio
+import gc
 import logging
 import signal
+import sys
 
 import click
 
@@ -36,6 +38,7 @@ async def _serve(settings: Settings) -> None:
     for sentence in misspelt_settings():
         log.warning(sentence)
     async with serving(settings) as server:
+        _favour_quick_answers()
         stop = asyncio.Event()
         for number in STOP_SIGNALS:
             asyncio.get_running_loop().add_signal_handler(number, stop.set)
@@ -50,3 +53,8 @@ async def _serve(settings: Settings) -> None:
             signal.signal(number, signal.SIG_DFL)  # a second signal ends it at once, and loses nothing
         signal.alarm(settings.drain_seconds + GRACE_SECONDS)  # DBOS waits for a lost database for ever
     log.info("Stopped")
+
+
+def _favour_quick_answers() -> None:
+    gc.freeze()  # a full collection would stop everything to walk all that was imported
+    sys.setswitchinterval(0.001)  # a webhook's thread waits this long after each trip to the database
