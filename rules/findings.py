@@ -165,6 +165,10 @@ class Analysis(Struct, kw_only=True):
     secret_lines: dict[str, list[int]] = {}
 
     @property
+    def plans(self) -> list[Stack]:
+        return [stack for stack in self.stacks if stack.format != "manifests"]
+
+    @property
     def findings(self) -> list[Finding]:
         return [finding for stack in self.stacks for finding in stack.findings]
 

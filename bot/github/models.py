@@ -85,7 +85,6 @@ class PullRequest(PullRequestName, frozen=True, kw_only=True):
     state: str
     html_url: str
     user: Account | None
-    draft: bool = False
     created_at: datetime
     closed_at: datetime | None = None
     merged_at: datetime | None = None

@@ -12,10 +12,6 @@ STANDINGS = {BLOCKING: "blocking", WARNED: "warned", ACCEPTED: "accepted", ALLOW
 ACTIONS = {"delete": "destroyed", "replace": "replaced", "refused": "refused"}
 
 
-def plans(verdict: Verdict) -> list[Stack]:
-    return [stack for stack in verdict.analysis.stacks if stack.format != "manifests"]
-
-
 def are_several(verdict: Verdict) -> bool:
     """Whether an address needs its stack beside it."""
     return len({ruling.finding.stack for ruling in verdict.rulings}) > 1
@@ -37,7 +33,7 @@ def with_findings(verdict: Verdict) -> Document:
 
 
 def without_findings(verdict: Verdict) -> Document:
-    planned = plans(verdict)
+    planned = verdict.analysis.plans
     # A stack with a problem is not known to be clean.
     clean = [stack for stack in planned if not stack.findings and not stack.problems]
     if not clean or (len(planned) == 1 and not verdict.rulings):

@@ -105,9 +105,7 @@ def _causes(number: int) -> str:
 
 def _outlook(verdict: Verdict, entry: Entry) -> str:
     """What the next plan should show once this entry's fix is in."""
-    planned = any(
-        stack.name == entry.leader.stack and stack.format != "manifests" for stack in verdict.analysis.stacks
-    )
+    planned = any(plan.name == entry.leader.stack for plan in verdict.analysis.plans)
     members = entry.members
     kept = sum(ruling.finding.avoidable for ruling in members)
     if not planned or not kept:
@@ -159,7 +157,7 @@ def _footer(verdict: Verdict, shown: list[Entry], context: Context) -> Document:
 
 
 def _provenance(verdict: Verdict, context: Context) -> Line:
-    plans = stacks.plans(verdict)
+    plans = verdict.analysis.plans
     times = sorted(filter(None, (plan.planned_time for plan in plans)))
     noun = "Commit" if not plans else "Plan" if len(plans) == 1 else "Plans"
     line: Line = (noun, " of " if plans else " ", Code(context.commit[:7])) if context.commit else ()

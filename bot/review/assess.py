@@ -47,7 +47,6 @@ async def assess(
     await _remember_workflows(scope, uploads, remembered)
 
     found = await asyncio.to_thread(combine, [manifests, *(each.analysis for each in uploads)])
-    plans = [stack for stack in found.stacks if stack.format != "manifests"]
     missing = survey.missing(found)
     if not (known or change.options.stacks):
         missing += survey.first_plan(found)
@@ -57,7 +56,7 @@ async def assess(
         missing=missing,
         planners=planners.paths,
         expects_run=bool(planners.paths and (survey.unclaimed or unrendered)),
-        has_unplaced_plan=any(stack.folder is None for stack in plans),
+        has_unplaced_plan=any(stack.folder is None for stack in found.plans),
         has_unread_plan=bool(found.problems),
         timing=timing,
         wait=change.policy.plans.wait,
@@ -67,7 +66,7 @@ async def assess(
     dead = [] if coverage.waiting else await collect.dead_jobs(cache, runs, planners.paths, uploads, missing)
     problems = [*change.governing.problems, *unread, *found.problems, *coverage.problems, *dead]
     notes = [*planners.edited_by(change), *change.governing.notes, *survey.notes, *found.notes]
-    if survey.unclaimed and not (plans or problems or coverage.waiting):
+    if survey.unclaimed and not (found.plans or problems or coverage.waiting):
         notes.append(no_plan_needed(survey.unclaimed))
     found.problems, found.notes = list(dict.fromkeys(problems)), list(dict.fromkeys(notes))
     return Assessment(found, coverage, survey.affected, known, planners.retired(uploads))

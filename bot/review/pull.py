@@ -99,7 +99,7 @@ async def _queued(scope: Scope, state: PullState, change: Change) -> Report | No
 
 async def _learn_stacks(scope: Scope, state: PullState, found: Assessment) -> None:
     """A new folder counts at once. A new workspace in a known one counts only once it is merged."""
-    stacks = [stack for stack in found.analysis.stacks if stack.format != "manifests"]
+    stacks = found.analysis.plans
     planned = {(stack.name, stack.folder) for stack in stacks if stack.folder and "~" not in stack.name}
     folders = {folder for _, folder in planned}
     state.planned_stacks = sorted(planned)

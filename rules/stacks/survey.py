@@ -28,8 +28,7 @@ class Survey(Struct, frozen=True):
 
     def first_plan(self, analysis: Analysis) -> list[Affected]:
         """Where no stack is declared or remembered, Terraform files outside any stack still need a plan."""
-        planned = any(stack.format != "manifests" for stack in analysis.stacks)
-        if planned or self.affected or not self.unclaimed:
+        if analysis.plans or self.affected or not self.unclaimed:
             return []
         folder = posixpath.commonpath([posixpath.dirname(path) for path in self.unclaimed]) or "."
         return [Affected(folder, folder, self.unclaimed[0])]
@@ -40,9 +39,8 @@ class Survey(Struct, frozen=True):
         A stack's name can change with its workflow, so plans under new names count too, if there are enough.
         """
         planned = defaultdict(set)
-        for stack in analysis.stacks:
-            if stack.format != "manifests":
-                planned[stack.folder].add(stack.name.partition("~")[0])
+        for stack in analysis.plans:
+            planned[stack.folder].add(stack.name.partition("~")[0])
         wanting = [each for each in self.affected if each.name not in planned[each.folder]]
         needed = Counter(each.folder for each in wanting)
         return [
