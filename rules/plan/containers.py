@@ -19,6 +19,7 @@ _ENCRYPTED = (
     b"-----BEGIN AGE",
     b"\x8c\x0d\x04",
 )
+_UNSUPPORTED = (b"\x28\xb5\x2f\xfd", b"7z\xbc\xaf")
 _COMPRESSED = {b"\x1f\x8b": "gzip", b"BZh": "bz2", b"\xfd7zXZ": "lzma"}
 
 
@@ -72,6 +73,8 @@ class Unpacker:
             yield File(origin, fault="0.11")
         elif head.startswith(_ENCRYPTED):
             yield File(origin, fault="ciphertext")
+        elif head.startswith(_UNSUPPORTED):
+            yield File(origin, fault="compression")
         elif is_file and size <= self._limits.plan_bytes and (content := _if_ascii(head, stream)):
             yield File(origin, content)
         else:

@@ -19,7 +19,10 @@ _OLD_TEXT = re.compile(
     r"\s*(?:-/\+|[-+~]|<=) (?:[\w-]+(?:\[\d+\])?\.)+[\w-]+(?:\[\d+\])?(?: \([a-z ]+\))*\s*$"
 )
 # A file with none of these is passed over without being split into lines.
-_SIGNS = b'Terraform|OpenTofu|resource "| be |Error: |No changes.|to Outputs|_version|@level|whyreplace_pack'
+_SIGNS = (
+    b'Terraform|OpenTofu|resource "| be |Error: |No changes.|to Outputs|_version|@level|whyreplace_pack'
+    b"|Refreshing state|Run failed"
+)
 
 
 class Unusable(Exception):

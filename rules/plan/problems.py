@@ -29,6 +29,7 @@ _UNREADABLE = {
     "archive": "{} is a damaged, cut-off or encrypted archive. Make it again, from the output of "
     + SHOW
     + ".",
+    "compression": "{} is compressed with zstd or 7-Zip. Use zip, tar, gzip, bzip2 or xz.",
     "misshapen": "{} is not laid out as a plan is, at {}. Run "
     + SHOW
     + " again, and do not edit the result.",

@@ -18,7 +18,10 @@ from rules.plan.rendered import Rendered
 from rules.source.tree import Tree
 from rules.text import say
 
-_PLAN_FILE = re.compile(r"[^.].*\.(?:jsonl?|txt|out|zip|tar|t?gz|gpg|enc|age)|[^.]*plan[^.]*|.*\.(?:tf)?plan")
+_PLAN_FILE = re.compile(
+    r"[^.].*\.(?:jsonl?|txt|out|zip|tar|t?gz|zst|7z|gpg|enc|age)|[^.]*plan[^.]*|.*\.(?:tf)?plan"
+)
+_USUAL_NAME = re.compile(r"(?:tf)?plan(?:\.(?:jsonl?|txt|out))?", re.IGNORECASE)
 _ERROR_FILE = re.compile(r"(?:std|\b|_)err")
 _SAVED = ("binary", "encrypted")  # what `plan -out` writes
 
@@ -106,7 +109,9 @@ def _worth_telling(unusable: dict[str, Unusable], plans: list[Plan], named: str 
             return not plans or "plan" in file_name.lower()
         if why == "ciphertext":
             return _named_like_a_plan(origin) and not readable[folder]
-        return why in ("empty", "archive") and _named_like_a_plan(origin)
+        if why == "other":  # or the other stacks' plans would pass for all of them
+            return bool(plans and _USUAL_NAME.fullmatch(file_name)) and not readable[folder]
+        return _named_like_a_plan(origin) or (why == "archive" and bool(plans))
 
     return [
         problems.unreadable(origin, error.why, error.where)

@@ -1,11 +1,12 @@
 """`terraform show -json`, from 0.12 on, and OpenTofu's."""
 
+from collections.abc import Iterator
 from functools import cache, partial
 
 from rules.addresses import keyed, within
 from rules.options import Options
 from rules.plan.configuration import root_module, sealed_configuration, sensitive_variables
-from rules.plan.json_layout import Document, ResourceChange
+from rules.plan.json_layout import Document, Resource, ResourceChange
 from rules.plan.json_values import JsonValues
 from rules.plan.marked import marked_values, stored_resources
 from rules.plan.model import Change, ChangeAction, Plan, StoredObject, ValuePath
@@ -50,10 +51,21 @@ def read_document(document: Document, origin: str, options: Options) -> Plan:
             for relevant in document.relevant_attributes or ()
         ],
         errored=bool(document.errored),
-        partial=document.complete is False or bool(document.deferred_changes),
+        partial=_is_partial(document),
         planned_at=document.timestamp,
         terraform_version=str(document.terraform_version or ""),
         stored_objects=cache(partial(_stored_objects, document, secrets)),
+    )
+
+
+def _is_partial(document: Document) -> bool:
+    if document.complete is not None or document.deferred_changes:
+        return not document.complete or bool(document.deferred_changes)
+    # OpenTofu and Terraform before 1.8 do not say. But a whole plan has an entry for each stored resource.
+    listed = {change.address for change in document.resource_changes or ()}
+    listed.update(change.previous_address or "" for change in document.resource_changes or ())
+    return bool(listed) and any(
+        address not in listed and ".data." not in f".{address}" for address, _ in _stored(document)
     )
 
 
@@ -106,17 +118,21 @@ def _path(steps: tuple[object, ...]) -> ValuePath:
     return steps  # type: ignore[return-value]
 
 
-def _stored_objects(document: Document, secrets: Secrets) -> dict[str, StoredObject]:
+def _stored(document: Document) -> Iterator[tuple[str, Resource]]:
     state = document.prior_state and document.prior_state.values
-    objects = {}
     for module, resource in stored_resources(state.root_module if state else None):
         # Terraform 0.12 leaves the module and the key out of the address.
         address = (
             resource.address if resource.address.startswith(module) else within(module, resource.address)
         )
-        address = address if address.endswith("]") else keyed(address, resource.index)
         if not resource.deposed_key:
-            address = secrets.hide_keys(address)
-            values = JsonValues(secrets, resource.type, resource.values, resource.sensitive_values)
-            objects[address] = StoredObject(address, values, resource.depends_on or ())
+            yield address if address.endswith("]") else keyed(address, resource.index), resource
+
+
+def _stored_objects(document: Document, secrets: Secrets) -> dict[str, StoredObject]:
+    objects = {}
+    for written, resource in _stored(document):
+        address = secrets.hide_keys(written)
+        values = JsonValues(secrets, resource.type, resource.values, resource.sensitive_values)
+        objects[address] = StoredObject(address, values, resource.depends_on or ())
     return objects

@@ -23,11 +23,15 @@ _LANDMARK = re.compile(
          |This\ is\ a\ refresh-only\ plan|Planning\ failed\.\ {_TOOL})
       |(?P<outputs>Changes\ to\ Outputs:)
       |(?P<partial>[│|]?\s*Warning:\ Resource\ targeting\ is\ in\ effect|Note:\ This\ is\ a\ partial\ plan)
+      |(?P<imported>Import\ successful!)
+      |(?P<terragrunt>Run\ failed:\ (?:\d+\ )?errors?\ occurred)
       |(?P<box>[│|]\ )?Error:\ (?P<error>.*\S))""",
     re.VERBOSE,
 )
 _IN_SOURCE = re.compile(r"[│|]?\s+(?:on \S+\.(?:tf|tofu|tfvars)\b.* line \d|with \S+,\s*$)")
-_COUNT = re.compile(r"(\d{1,9}) to (add|change|destroy)")
+_COUNT = re.compile(r"(\d{1,9}) to (add|change|destroy|forget)")
+_ABOUT_TERRAFORM = re.compile(rf"{_TOOL}|(?:terraform|tofu) init")
+_REFRESHING = re.compile(r"[\w-]+[.\[].*: Refreshing state\.\.\.")
 
 
 class _Section:
@@ -38,7 +42,7 @@ class _Section:
         self.entries: list[Entry] = []
         self.counts: dict[str, int] | None = None
         self.errors: list[str] = []
-        self.is_framed = self.failed = self.partial = self.ended = False
+        self.is_framed = self.failed = self.partial = self.ended = self.is_refreshed = False
 
     @property
     def changes(self) -> list[Change]:
@@ -60,7 +64,9 @@ class TextReader:
         sections = (
             section
             for section in self._sections
-            if section.is_framed or (section.entries and (fragments or section.counts is not None))
+            if section.is_framed
+            or section.is_refreshed
+            or (section.entries and (fragments or section.counts is not None))
         )
         return [self._plan(section, origin) for section in sections]
 
@@ -85,6 +91,10 @@ class TextReader:
             in_place = last.stage == 0 or (entry.is_drift and last.stage < 3)
             (last if in_place else self._section_for("actions", may_repeat=True)).entries.append(entry)
             return entry.end
+        elif "Refreshing" in line and _REFRESHING.match(line):
+            if self._sections[-1].stage == _STAGES.index("ending"):
+                self._sections.append(_Section())
+            self._sections[-1].is_refreshed = True
         return at + 1
 
     def _read_landmark(self, landmark: re.Match[str], at: int) -> int:
@@ -95,6 +105,10 @@ class TextReader:
             section.failed |= "failed" in landmark[0] or "planned" in landmark[0]
         elif kind == "partial":
             section.partial = True
+        elif kind == "imported":
+            section.is_refreshed = False
+        elif kind == "terragrunt":  # a unit can fail before Terraform prints anything
+            section.is_framed = section.failed = True
         elif kind == "outputs":
             section.is_framed = section.ended = True
             section.stage = _STAGES.index("ending")
@@ -110,9 +124,12 @@ class TextReader:
         around = [line.strip() for line in self._lines[max(at - 1, 0) : at + 2 : 2]]
         in_source = any(_IN_SOURCE.match(line) for line in self._lines[at + 1 : at + 4])
         is_boxed = bool(error["box"]) and "╷" in around
-        stands_apart = (
-            section.is_framed and not any(around) and not re.search(r"exit(?:ed with)? code", error[0])
+        in_run = (
+            section.is_framed
+            or section.is_refreshed
+            or any(map(_ABOUT_TERRAFORM.search, self._lines[at : at + 20]))
         )
+        stands_apart = in_run and not any(around) and not re.search(r"exit(?:ed with)? code", error[0])
         return in_source or is_boxed or section.failed or stands_apart
 
     def _after_outputs(self, at: int) -> int:
@@ -160,6 +177,8 @@ def miscount(changes: list[Change], stated: dict[str, int], more_added: int = 0)
         "add": actions["create"] + actions["replace"] + more_added,
         "change": actions["update"],
     }
+    if stated.get("forget", 0) > actions["forget"]:  # only OpenTofu counts these
+        listed["forget"] = actions["forget"]
     for verb, count in listed.items():
         if stated.get(verb, 0) != count:
             return say("its summary says {}, but it lists {}.", f"{stated.get(verb, 0)} to {verb}", count)

@@ -97,7 +97,7 @@ def read_entry(lines: list[str], at: int, secrets: Secrets, nesting: int) -> Ent
     phrase = header["phrase"] if header else ""
     known = next((entry for entry in _PHRASES if phrase.startswith(entry[0])), None)
     marker = opening["marker"] if opening else ""
-    if header and (known or marker):
+    if header and (known or marker or (opening and _names(header["address"], opening))):
         change = change_at(header["address"], known[1] if known else _unknown_action(marker))
         change.reason, change.deposed = known and known[2], header["deposed"]
     elif opening and marker in _MARKERS and not header:  # a fragment that starts below the header
@@ -115,6 +115,11 @@ def read_entry(lines: list[str], at: int, secrets: Secrets, nesting: int) -> Ent
     if opening and not opening["closed"]:
         return Entry(change, phrase, _read_body(change, lines, below + 1, secrets, nesting))
     return Entry(change, phrase, below + bool(opening))
+
+
+def _names(address: str, opening: re.Match[str]) -> bool:
+    """Whether the comment above a block is its header. In a plan the block is indented; in source, not."""
+    return opening[0].startswith("    ") and f"{opening['type']}.{opening['name']}" in address
 
 
 def _unknown_action(marker: str) -> ChangeAction:

@@ -211,3 +211,25 @@ def test_rendered_manifests_need_both_sides(tmp_path):
         [],
         {"a/b.yaml": b"kind: Service"},
     )
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "cause"),
+    [
+        ("b/plan.json", PLAN[:12], "is not a Terraform"),
+        ("b/plan.json", PLAN[200:], "is not a Terraform"),
+        ("b/tfplan.txt", "Plan: 1 to add, 0 to change, 1 to destroy.\n", "is not a Terraform"),
+        ("b/plan.txt", "bash: terraform: command not found\n", "is not a Terraform"),
+        ("b.zip", zipped({"out": PLAN})[:300], "damaged"),
+        ("b/plan.json.zst", b"\x28\xb5\x2f\xfd\0\0", "Use zip"),
+    ],
+    ids=["start", "end", "summary", "shell", "archive", "zstd"],
+)
+def test_one_stacks_plan_does_not_cover_for_anothers(tmp_path, name, content, cause):
+    reading = read(tmp_path, zipped({"a/plan.json": PLAN, name: content}), name="out", named=False)
+    assert f"`out/{name}`" in messages(reading.problems) and cause in messages(reading.problems)
+
+
+def test_a_summary_beside_its_plan_is_passed_over(tmp_path):
+    files = {"plan.json": PLAN, "plan.txt": "4 replaced", "docs/plan.md": "Ship it", "qa/test-plan.txt": "1."}
+    assert one(tmp_path, zipped(files), named=False)

@@ -4,7 +4,7 @@ import pytest
 
 from rules.plan.model import UNKNOWN
 from rules.secrets import display, has_secret
-from tests.rules.plan.making import messages, of_case, one, outline, read
+from tests.rules.plan.making import Terraform, messages, of_case, one, outline, read
 
 
 def document(case="vpc-cidr-cascade"):
@@ -100,3 +100,15 @@ def test_the_wrappers_lines_are_passed_over(tmp_path, indent):
 def test_one_plan_a_line(tmp_path):
     content = b"\n".join(of_case(case).strip() for case in ("vpc-cidr-cascade", "disk-shrink"))
     assert [len(plan.changes) for plan in read(tmp_path, content).plans] == [4, 1]
+
+
+def test_opentofu_leaves_stored_objects_out_of_a_targeted_plan(tmp_path):
+    block = 'resource "terraform_data" "%s" { count = %d }\n'
+    move = "moved {\n  from = terraform_data.b\n  to = terraform_data.c\n}\n"
+    tofu = Terraform(tmp_path, "tofu")
+    tofu.apply({"main.tf": block % ("a", 1) + block % ("b", 2)})
+    for flags in (["-target=terraform_data.a"], ["-exclude=terraform_data.b"]):
+        made = tofu.plan({"main.tf": block % ("a", 1) + block % ("b", 1)}, *flags)
+        assert "only part of its stack" in messages(one(tmp_path, made["json"]).problems)
+    for flags in ([], ["-destroy"], ["-refresh-only"]):
+        assert one(tmp_path, tofu.plan({"main.tf": block % ("c", 1) + move}, *flags)["json"]).problems == []

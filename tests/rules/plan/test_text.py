@@ -216,3 +216,41 @@ def test_a_sensitive_value_differs_but_cannot_be_compared(tmp_path):
 def test_a_scripts_line_ends_survive_a_file_with_crlf(tmp_path):
     text = of_case("startup-script-line-ends", "plan.txt")
     assert contents(one(tmp_path, text.replace(b"\n", b"\r\n"))) == contents(one(tmp_path, text))
+
+
+REFRESH = "aws_vpc.main: Refreshing state... [id=vpc-1]\n"
+
+
+@pytest.mark.parametrize("log", [REFRESH, TEXT + REFRESH], ids=["alone", "second"])
+def test_a_run_that_stops_while_refreshing_is_incomplete(tmp_path, log):
+    assert "no `Plan:` line" in messages(read(tmp_path, log, named=False).plans[-1].problems)
+
+
+def test_an_import_is_not_a_plan(tmp_path):
+    assert one(tmp_path, f"{TEXT}{REFRESH}\nImport successful!\n").problems == []
+
+
+def test_an_error_before_planning_starts_is_a_failure(tmp_path):
+    (tmp_path / "main.tf").write_text('terraform {\n  backend "local" {}\n}')
+    log = Terraform(tmp_path).run("plan", "-no-color", check=False).decode()
+    failed, whole = read(tmp_path, f"{log}\n{TEXT}", named=False).plans
+    assert "Backend initialization required" in messages(failed.problems) and whole.problems == []
+
+
+def test_an_unknown_action_needs_no_marker(tmp_path):
+    melted = '  # aws_vpc.old will be melted\n    resource "aws_vpc" "old" {\n    }\n\nPlan: '
+    assert "does not know" in messages(one(tmp_path, TEXT.replace("Plan: ", melted)).problems)
+
+
+def test_what_is_forgotten_must_be_listed(tmp_path):
+    plan = one(tmp_path, TEXT.replace("1 to destroy", "1 to destroy, 1 to forget"))
+    assert "says `1 to forget`, but it lists `0`" in messages(plan.problems)
+
+
+def test_a_terragrunt_unit_that_fails_before_terraform_runs(tmp_path):
+    log = prefixed("10:00:00.123 STDOUT [a] tofu: ", TEXT) + (
+        "10:00:00.786 ERROR  [b] Errors encountered running before_hooks. Not running 'terraform'.\n"
+        "10:00:01.009 ERROR  Run failed: error occurred:\n"
+    )
+    plans = read(tmp_path, log, named=False).plans
+    assert [[problem.kind for problem in plan.problems] for plan in plans] == [[], ["failed"]]
