@@ -2,6 +2,7 @@
 
 import asyncio
 import sqlite3
+import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, datetime
@@ -20,6 +21,7 @@ T = TypeVar("T")
 metadata = sa.MetaData()
 
 CONNECTIONS = 8
+SQLITE_WAIT_SECONDS = 30
 # Without these, a database that vanishes from the network holds a thread for many minutes.
 POSTGRESQL_TIMEOUTS = {"connect_timeout": 3, "keepalives_idle": 10, "tcp_user_timeout": 10_000}
 UNAVAILABLE = (sa.exc.OperationalError, sa.exc.InterfaceError, sa.exc.TimeoutError)
@@ -111,17 +113,26 @@ def _postgresql(url: sa.URL) -> sa.Engine:
 
 def _sqlite(url: sa.URL) -> sa.Engine:
     engine = sa.create_engine(
-        url, hide_parameters=True, connect_args={"timeout": 30, "isolation_level": None}
+        url, hide_parameters=True, connect_args={"timeout": SQLITE_WAIT_SECONDS, "isolation_level": None}
     )
 
     @sa.event.listens_for(engine, "connect")
     def configure(connection: sqlite3.Connection, _: object) -> None:
         connection.execute("PRAGMA journal_mode=WAL")
         connection.execute("PRAGMA foreign_keys=ON")
+        connection.execute("PRAGMA busy_timeout=3")
 
     @sa.event.listens_for(engine, "begin")
     def lock_at_once(connection: sa.Connection) -> None:
         # A transaction that reads first would fail, not wait, if another wrote in between.
-        connection.exec_driver_sql("BEGIN IMMEDIATE")
+        # SQLite's own wait backs off to 100 ms, in which DBOS's threads keep taking the lock first.
+        deadline = time.monotonic() + SQLITE_WAIT_SECONDS
+        while True:
+            try:
+                connection.exec_driver_sql("BEGIN IMMEDIATE")
+                return
+            except sa.exc.OperationalError as error:
+                if "database is locked" not in str(error.orig) or time.monotonic() > deadline:
+                    raise
 
     return engine
