@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from rules.plan.model import UNKNOWN, Value, ValuePath
+from rules.secrets.tokens import OPEN
 
 _MOST_PAIRS = 10_000  # past this, a list's members are paired by position
 
@@ -75,7 +76,10 @@ def leaves(before: Value, after: Value, path: ValuePath, was: ValuePath | None =
         return []
     if isinstance(before, dict) and isinstance(after, dict):
         pairs = ((key, before.get(key), after.get(key)) for key in sorted(before.keys() | after.keys()))
-        return [leaf for key, old, new in pairs for leaf in leaves(old, new, (*path, key), (*was, key))]
+        changed = [(key, old, new) for key, old, new in pairs if old != new]
+        if any(OPEN in key for key, _, _ in changed):  # a hidden key cannot be named, or found in the source
+            return [Leaf(path, was, before, after)]
+        return [leaf for key, old, new in changed for leaf in leaves(old, new, (*path, key), (*was, key))]
     if (
         before
         and after

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, KeysView
 from functools import lru_cache
+from itertools import repeat
 from typing import Any
 
 from msgspec import Raw
@@ -20,15 +21,15 @@ def has_marks(marks: Raw) -> bool:
     return b"true" in bytes(marks)
 
 
-def with_unknowns(value: Value, unknown: Any) -> Value:
+def with_unknowns(value: Value, unknown: Any, secrets: Secrets) -> Value:
     if unknown is True:
         return UNKNOWN
     if isinstance(unknown, dict) and isinstance(value, dict):
-        inner = {name: with_unknowns(value.get(name), marks) for name, marks in unknown.items() if marks}
-        return value | inner
+        inner = {secrets.scrub(name): marks for name, marks in unknown.items() if marks}
+        return value | {name: with_unknowns(value.get(name), marks, secrets) for name, marks in inner.items()}
     if isinstance(unknown, list) and isinstance(value, list):
         padded = value + [None] * (len(unknown) - len(value))
-        return [*map(with_unknowns, padded, unknown), *value[len(unknown) :]]
+        return [*map(with_unknowns, padded, unknown, repeat(secrets)), *value[len(unknown) :]]
     return value
 
 
@@ -70,7 +71,7 @@ class JsonValues(Values):
                 value, self._type, name, self._marks.get(name)
             )
         if unknown := self._unknown.get(name):
-            value = self._sealed[name] = with_unknowns(value, unknown)
+            value = self._sealed[name] = with_unknowns(value, unknown, self._secrets)
         return value
 
     def among(self, names: Collection[str]) -> dict[str, Value]:

@@ -8,7 +8,7 @@ from typing import Any
 from rules.plan.configuration import secret_constants
 from rules.plan.json_layout import NULL, Document, Module, Resource
 from rules.plan.json_values import decode
-from rules.secrets.names import holds_secret, secret_attributes
+from rules.secrets.names import holds_secret, is_data_key, secret_attributes
 
 # The commonest ends of a secret's name. A pattern that starts with a literal is searched quickly.
 _NAME_ENDS = (b"word", b"cret", b"oken", b"_key")
@@ -59,6 +59,8 @@ def _under(value: Any, marks: Any, type: str) -> Iterator[Any]:
 def _marked(value: Any, marks: Any) -> Iterator[Any]:
     if marks is True:
         yield value
+        if isinstance(value, dict):
+            yield from filter(is_data_key, value)
     elif isinstance(marks, dict) and isinstance(value, dict):
         for name, inner in marks.items():
             yield from _marked(value.get(name), inner)

@@ -47,7 +47,7 @@ def read_document(document: Document, origin: str, options: Options) -> Plan:
         },
         sensitive_variables=sensitive,
         relevant_attributes=[
-            (secrets.hide_keys(relevant.resource), _path(relevant.attribute or ()))
+            (secrets.hide_keys(relevant.resource), secrets.before_secret_key(_path(relevant.attribute or ())))
             for relevant in document.relevant_attributes or ()
         ],
         errored=bool(document.errored),
@@ -85,7 +85,7 @@ def _change(resource: ResourceChange, secrets: Secrets) -> Change:
         resource.action_reason,
         resource.deposed,
         resource.previous_address,
-        _paths(diff.replace_paths) if diff.replace_paths else (),
+        _paths(diff.replace_paths, secrets) if diff.replace_paths else (),
         JsonValues(secrets, type, diff.before, diff.before_sensitive),
         JsonValues(secrets, type, diff.after, diff.after_sensitive, diff.after_unknown),
     )
@@ -104,9 +104,13 @@ def _new_action(actions: tuple[str, ...]) -> tuple[ChangeAction, None]:
     return "delete" if "delete" in actions else "unknown", None
 
 
-def _paths(listed: tuple[tuple[object, ...], ...]) -> tuple[ValuePath, ...]:
+def _paths(listed: tuple[tuple[object, ...], ...], secrets: Secrets) -> tuple[ValuePath, ...]:
     """Sorted, so that every format gives one order. Terraform's own means nothing."""
-    paths = tuple(path for path in map(_path, listed) if path and isinstance(path[0], str))
+    paths = tuple(
+        secrets.before_secret_key(path) if len(path) > 1 else path
+        for path in map(_path, listed)
+        if path and isinstance(path[0], str)
+    )
     return tuple(sorted(set(paths), key=str)) if len(paths) > 1 else paths
 
 

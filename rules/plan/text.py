@@ -150,6 +150,8 @@ class TextReader:
         for change, _, _ in section.entries:
             change.old = Values(self._secrets.seal(change.before, change.type))
             change.new = Values(self._secrets.seal(change.after, change.type))
+            paths = map(self._secrets.before_secret_key, change.replace_paths)
+            change.replace_paths = tuple(dict.fromkeys(paths))
             change.import_id = self._secrets.seal(change.import_id, marks=is_secret_type(change.type))
         plan = Plan(
             origin=origin,

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterator
 
 from rules.secrets.known import Span
-from rules.secrets.names import Kind, describes, is_identifier, kind_of, listed, secret_name
+from rules.secrets.names import Kind, describes, is_data_key, is_identifier, kind_of, listed, secret_name
 
 _STRING = r'"(?:[^"\\\n$]|\\.|\$\{(?:[^{}"\n]|"[^"\n]*")*\}|\$)*+"'
 _ASSIGNMENT = re.compile(
@@ -12,11 +12,16 @@ _ASSIGNMENT = re.compile(
         (?P<sign>[ \t]*+(?:=>|:=|=(?!=))|(?<=["'])[ \t]*+:|[ \t]*+:(?=\s)|(?=[ \t]++\{))[ \t]*+""",
     re.VERBOSE,
 )
-_FLAG = re.compile(r"""(?<!\S)--([\w-]+)[ \t]+(?!-)("[^"\n]*"|'[^'\n]*'|[^\s"']+)""")
+_FLAG = re.compile(r"""(?<![^\s"])(--[\w-]+)(?:[ \t]+(?!-)|",\s*(?="[^-]))("[^"\n]*"|'[^'\n]*'|[^\s"']+)""")
+_ELEMENT = re.compile(r"<([\w.-]++)>([^<\n]++)</")
+_SECRET_KIND = re.compile(r"""\bkind["']?[ \t]*[=:][ \t]*["']?Secret\b""")
+_DOCUMENT = re.compile(r"(?:^(?!---|\}).*\n?)+", re.MULTILINE)  # of YAML, or a block of HCL
 _DECLARATION = re.compile(r'^[ \t]*(?:variable|output)[ \t]+"?([\w-]+)"?[ \t]*(?=\{)', re.MULTILINE)
 _SENSITIVE = re.compile(r"\b(?:sensitive|ephemeral)\s*=\s*true")
 _PAIR = re.compile(
-    r"""\b(?:name|key)["']?[ \t]*[=:][ \t]*["']?([\w.\\/-]++)["']?[\s,]*+["']?value["']?[ \t]*([=:])[ \t]*"""
+    r"""(?:[Nn]ame|[Kk]ey)["']?[ \t]*[=:][ \t]*["']?([\w.\\/-]++)["']?[\s,]*+
+        ["']?(\w{0,12}[Vv]alue)["']?[ \t]*([=:])[ \t]*""",
+    re.VERBOSE,
 )
 _PIECE = re.compile(
     rf"""(?P<string>{_STRING})|(?P<heredoc><<-?[ ]?["']?(?P<end>\w+)["']?\r?\n)|(?P<comment>(?:\#|//)[^\n]*)
@@ -33,7 +38,7 @@ _REFERENCE = re.compile(
 )
 _WORD = re.compile(r"""'[^'\n]*'|\\"(?:[^"\\]|\\[^"])*\\"|[^\s;"']+""")
 _QUERY_VALUE = re.compile(r"""[^\s&"']+""")
-_YAML_VALUE = re.compile(r"[ \t]*(?:- +)?(?:([\w.-]+)(?::[ \t]+|:$|=))?(.*)")
+_YAML_VALUE = re.compile(r"[ \t]*(?:- +)?(?:\"?([\w.-]+)\"?(?::[ \t]+|:$|=))?(.*)")
 _YAML_FIELDS = frozenset({"valueFrom", "secretKeyRef", "configMapKeyRef", "fieldRef", "optional"})
 
 _DEEPEST = 20  # past it the rest is hidden unread, or each level would read it again
@@ -51,21 +56,39 @@ def assigned(text: str, kind_of: Namer = kind_of) -> Iterator[Span]:
             spans = list(_value(text, match.start(), match.end(), match["sign"], kind))
             covered = max((end for _, end in spans), default=covered)
             yield from spans
-    if "value" in text:
+    if "alue" in text:
         for match in _PAIR.finditer(text):
             if secret_name(match[1]):
-                start = text.rindex("value", 0, match.end())
-                yield from _value(text, start, match.end(), match[2], Kind.SECRET)
+                yield from _value(text, match.start(2), match.end(), match[3], Kind.SECRET)
     if "--" in text:
-        yield from (_unquoted(text, *flag.span(2)) for flag in _FLAG.finditer(text) if _is_secret_flag(flag))
+        flags = (flag for flag in _FLAG.finditer(text) if is_flag_value(flag[1], flag[2].strip('"')))
+        yield from (_unquoted(text, *flag.span(2)) for flag in flags)
+    if "</" in text:
+        elements = (each for each in _ELEMENT.finditer(text) if kind_of(each[1]) is Kind.SECRET)
+        yield from (each.span(2) for each in elements if not _is_reference(each[2]))
+    if "sensitive(" in text:
+        for call in re.finditer(r"\bsensitive\((?=\s*\{)", text):
+            yield from _literals(text, call.end(), is_block=False)
+    if "Secret" in text:
+        yield from _kubernetes_data(text)
     at = 0
     while declaration := "{" in text and _DECLARATION.search(text, at):
         at = _expression_end(text, declaration.end())
         yield from _declared(text, declaration.end(), at, kind_of(declaration[1]))
 
 
-def _is_secret_flag(flag: re.Match[str]) -> bool:
-    return kind_of(flag[1]) is Kind.SECRET and not _REFERENCE.fullmatch(flag[2].strip('"'))
+def is_flag_value(flag: str, following: object) -> bool:
+    """Whether a command's argument is a secret, given the one before it."""
+    if "=" in flag or not isinstance(following, str) or following.startswith("-"):
+        return False
+    return kind_of(flag) is Kind.SECRET and not _REFERENCE.fullmatch(following)
+
+
+def _kubernetes_data(text: str) -> Iterator[Span]:
+    for document in _DOCUMENT.finditer(text) if _SECRET_KIND.search(text) else ():
+        for match in _ASSIGNMENT.finditer(text, *document.span()) if _SECRET_KIND.search(document[0]) else ():
+            if match["name"] == "data":
+                yield from _value(text, match.start(), match.end(), match["sign"], Kind.SECRET)
 
 
 def _declared(text: str, start: int, end: int, kind: Kind) -> Iterator[Span]:
@@ -147,6 +170,8 @@ def _literals(text: str, start: int, is_block: bool) -> Iterator[Span]:
             brackets = brackets[:-1]
         elif kind in ("name", "string") and _is_key(text, begin, end, brackets):
             field = text[begin:end].strip('"')
+            if is_data_key(field):
+                yield _unquoted(text, begin, end)
         elif kind in ("string", "heredoc") and not _is_beside(field, is_block and brackets == "{"):
             if kind == "heredoc":
                 yield begin, end
@@ -176,6 +201,7 @@ def _literal_parts(text: str, start: int, end: int) -> Iterator[Span]:
 
 def _indented(text: str, name_at: int, at: int, is_text: bool) -> Iterator[Span]:
     """The values in the YAML block under a key."""
+    name_at -= text[name_at - 1 : name_at] == '"'
     column = name_at - text.rfind("\n", 0, name_at) - 1
     while at < len(text):
         start, at = at + 1, _line_end(text, at + 1)

@@ -10,7 +10,18 @@ from rules.knowledge import document
 _WORD = re.compile(r"[A-Z]+\d*(?![a-z])|[A-Z]?[a-z]+\d*|\d+")
 _ENCODINGS = ("base64", "b64", "encoded", "raw")
 _GLUED = ("password", "passwd", "secret", "token", "apikey")  # PGPASSWORD, authtoken
+_NOT_A_NAME = re.compile(r"\d[A-Za-z]+\d|\d{6}|@")
 _IDENTIFIER = re.compile(r"(?:arn:aws[\w-]*:|/subscriptions/|projects/|alias/)[\w/:.*@+-]*")
+
+# The fields that hold a value, each with the fields that may name it.
+NAMED_BY = {
+    "value": ("name", "key"),
+    "Value": ("Name", "Key"),
+    "ParameterValue": ("ParameterKey",),
+    "parameter_value": ("parameter_key", "parameter_name"),
+    "header_value": ("header_name",),
+    "data": ("kind",),
+}
 
 
 class Kind(Enum):
@@ -78,6 +89,11 @@ def is_identifier(text: str) -> bool:
     return bool(_IDENTIFIER.fullmatch(text))
 
 
+def is_data_key(key: str) -> bool:
+    """The keys of a hidden map are mostly names, which a diagnosis needs. Not a token or an address."""
+    return len(key) >= 12 and bool(_NOT_A_NAME.search(key))
+
+
 def is_secret_type(resource_type: str) -> bool:
     """Whether the resource is itself a secret, so that its import ID may be the secret."""
     return f"_{resource_type}".endswith(tuple(listed("imported_by_value")))
@@ -87,7 +103,11 @@ def holds_secret(name: str, value: Any) -> bool:
     return isinstance(value, str) and kind_of(name) is Kind.SECRET and not is_identifier(value)
 
 
-def names_a_secret(pair: dict[str, Any]) -> bool:
-    """Such as `{name = "DB_PASSWORD", value = ...}`."""
-    name = pair.get("name") or pair.get("key")
-    return isinstance(name, str) and kind_of(name) is Kind.SECRET
+def names_a_secret(pair: dict[str, Any], field: str = "value") -> bool:
+    """Whether what is beside the field makes it one, as in `{name = "DB_PASSWORD", value = ...}`."""
+    if field == "data":
+        return pair.get("kind") == "Secret"
+    names = [pair[name] for name in NAMED_BY[field] if name in pair]
+    if not names:
+        return field != "value"  # a text plan leaves out a name that does not change
+    return any(isinstance(name, str) and kind_of(name) is Kind.SECRET for name in names)

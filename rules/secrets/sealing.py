@@ -10,9 +10,10 @@ from typing import Any
 
 from rules.errors import LimitError
 from rules.options import Options
-from rules.secrets.assignments import assigned
+from rules.secrets.assignments import assigned, is_flag_value
 from rules.secrets.known import Known, Span, decoded, leaves, parsed
 from rules.secrets.names import (
+    NAMED_BY,
     Kind,
     describes,
     is_identifier,
@@ -30,14 +31,15 @@ _JSON_SCALAR = re.compile(r'"(?:[^"\\]|\\.)*+"|-?\d[\d.eE+-]*')
 _BASE64_RUN = re.compile(r"(?<![A-Za-z0-9+/])[A-Za-z0-9+/]{16,}+={0,2}")
 _KEY = re.compile(r'(?<=\[")(?:[^"\\]|\\.)*+(?="\])')
 _SEALED = re.compile(rf'(?:{TOKEN.pattern}|[\s{{}}\[\]:,"{ENCODED}]|true|false|null)*+')
-_SEPARATOR = re.compile(r"[=:\s]")
+_SEPARATOR = re.compile(r"[=:<\s]")
 
 # How much of a value is hidden, given the names above it.
 SHOWN = 0  # only what looks like a secret
 BLOCK = 1  # also the fields that hold the block's value, and `NAME=value`
 MEMBERS = 2  # each member of a map, but not a plain string: `environment = "prod"`
 NAMED = 3  # every string, but for identifiers and the fields that describe the secret
-ALL = 4
+PASSWORD = 4  # a number too
+ALL = 5
 
 
 class Secrets:
@@ -104,30 +106,40 @@ class Secrets:
         if marks is True:
             level = ALL
         if isinstance(value, str):
-            hidden = level == ALL or (level == NAMED and not is_identifier(value))
+            hidden = level == ALL or (level >= NAMED and not is_identifier(value))
             return self.conceal(value) if hidden or (level == BLOCK and "=" in value) else self.scrub(value)
         if isinstance(value, int | float):
-            return self.token(json.dumps(value)) if level == ALL else value
+            return (
+                self.token(json.dumps(value)) if level == ALL or (level == PASSWORD and value > 1) else value
+            )
         if not value or not isinstance(value, dict | list):
             return value
         if depth >= self._nesting:
             raise LimitError(f"A value is nested past the limit `nesting` of {self._nesting} levels.")
         if isinstance(value, list):
             by_index = dict(enumerate(marks)) if isinstance(marks, list) else {}
+            for at, flag in enumerate(value[:-1], 1):
+                if isinstance(flag, str) and flag[:2] == "--" and is_flag_value(flag, value[at]):
+                    by_index[at] = True
             return [
                 self._seal(item, _item_level(level, isinstance(item, dict)), by_index.get(at), "", depth + 1)
                 for at, item in enumerate(value)
             ]
         marked = marks if isinstance(marks, dict) else {}
-        sealed = {
-            name: self._seal(item, _level_in(level, name, type), marked.get(name), "", depth + 1)
-            for name, item in value.items()
-        }
-        if "value" in value and names_a_secret(value):
-            sealed["value"] = self._seal(
-                value["value"], max(level, NAMED), marked.get("value"), "", depth + 1
-            )
+        sealed = {}
+        for name, item in value.items():
+            inner = _level_in(level, name, type)
+            if name in NAMED_BY and names_a_secret(value, name):
+                inner = ALL if name == "data" else max(level, NAMED)
+            sealed[self.scrub(name)] = self._seal(item, inner, marked.get(name), "", depth + 1)
         return sealed
+
+    def before_secret_key(self, path: tuple[str | int, ...]) -> tuple[str | int, ...]:
+        """A path must not spell out a key that is hidden in its map."""
+        for at, step in enumerate(path[1:], 1):
+            if isinstance(step, str) and self.scrub(step) != step:
+                return path[:at]
+        return path
 
     def conceal(self, secret: str) -> str:
         """Hide all of it, but keep its layout, so that a difference in layout alone can be told."""
@@ -209,12 +221,14 @@ def _level_in(level: int, step: str, type: str) -> int:
     if level == ALL or (type and step in secret_attributes(type)):
         return ALL
     kind = kind_of(step)
+    if kind is Kind.SECRET and step.lower().endswith(tuple(listed("numeric"))):
+        return PASSWORD
     if kind is Kind.SECRET or kind is Kind.SCRIPT:
         return NAMED
     if level == BLOCK and step in listed("value_fields"):
         return NAMED
     if level >= MEMBERS and (
-        level == MEMBERS or not describes(step) or step.lower().endswith(("url", "key"))
+        level == MEMBERS or not describes(step) or step.lower().endswith(("url", "key", "auth"))
     ):
         return NAMED
     return MEMBERS if kind is Kind.ENVIRONMENT else SHOWN
@@ -222,7 +236,7 @@ def _level_in(level: int, step: str, type: str) -> int:
 
 def _item_level(level: int, is_object: bool) -> int:
     """A list of objects is a block, of which only some fields hold the secret."""
-    return BLOCK if level == MEMBERS or (level == NAMED and is_object) else level
+    return BLOCK if level == MEMBERS or (level in (NAMED, PASSWORD) and is_object) else level
 
 
 def _replace(text: str, spans: list[Span], change: Callable[[str], str]) -> str:

@@ -8,9 +8,14 @@ from rules.secrets.known import Span
 
 # Each shape has a hint, which is cheap to look for, and a pattern whose last group is the secret.
 _SHAPES = (
-    ("@", r"""://[^\s:/@"']{0,200}:([^\s"'/]{1,400}|[^\s"'@\d][^\s"'@]{1,200})@"""),
+    ("@", r"""://[^\s:/"']{0,200}:([^\s"'/]{1,400}|[^\s"'@\d][^\s"'@]{1,200})@"""),
     ("@", r"https?://([\w-]{20,400})@"),
     ("@tcp(", r""":([^\s:"']{1,200})@tcp\("""),
+    ("jdbc:oracle:", r"""jdbc:oracle:\w+:[\w$#]+/([^\s"']{1,200})@"""),
+    ("={", r"(?i);\s*(?:password|pwd)=\{([^}\n]+)\}"),
+    ("code=", r"[?&]code=([\w%=+/-]{20,})"),
+    ("key=", r"[?&]key=([\w%=+-]{20,})"),
+    ("auths", r"""\bauth\\?"? *[=:] *(?:base64encode\()?\\?"([^\s"\\]+)"""),  # a Docker registry's login
     ("PRIVATE KEY", r"PRIVATE KEY(?: BLOCK)?-----((?:[^-]|-(?!----))+)"),
     ("Bearer ", r"Bearer +([\w.~+/=-]{8,})"),
     ("Basic ", r"Basic +((?=[A-Za-z]*[\d+/=]|[a-z]*[A-Z][a-z]*[A-Z])[A-Za-z0-9+/]{8,}=*)"),
@@ -18,6 +23,10 @@ _SHAPES = (
     ("mysql", r"""\s-p["']?([^\s"']{4,})"""),
     ("login", r"""login\s[^\n]{0,200}?-p +["']?([^\s"']{4,})"""),
     ("sshpass", r"""sshpass +-p *["']?([^\s"']+)"""),
+    ("chpasswd", r"""echo +["']?[\w.-]+:([^\s"']+)["']? *\| *(?:sudo +)?chpasswd"""),
+    ("requirepass", r"""requirepass +["']?([^\s"',]+)"""),
+    ("machine ", r"""machine \S+\s+login \S+\s+password ([^\s"']+)"""),
+    ("SecureString", r"""ConvertTo-SecureString +(?:-String +)?\\?["']([^"'\n]+)"""),
     ("IDENTIFIED BY", r"IDENTIFIED BY '([^']+)'"),
     ("PASSWORD '", r"PASSWORD '([^']+)'"),
     ("hooks.slack.com", r"hooks\.slack\.com/\w+/([\w/]+)"),
@@ -41,6 +50,7 @@ _SHAPES = (
     ("Q~", r"([\w~.-]{3}\dQ~[\w~.-]{30,})"),
     ("AGE-SECRET-KEY-", r"(AGE-SECRET-KEY-\w+)"),
     ("eyJ", r"(?<![\w-])(eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*)"),
+    ("$6$", r"(\$6\$[\w./=$]{20,})"),
     ("$2", r"(\$2[aby]\$\d\d\$[./A-Za-z0-9]{53})"),
 )
 _ANY_HINT = re.compile("|".join(re.escape(hint) for hint, _ in _SHAPES))

@@ -15,7 +15,7 @@ def has_secret(value: Any) -> bool:
     if isinstance(value, str):
         return OPEN in value
     if isinstance(value, dict):
-        return any(map(has_secret, value.values()))
+        return any(map(has_secret, value.values())) or any(map(has_secret, value))
     return isinstance(value, list | tuple) and any(map(has_secret, value))
 
 

@@ -73,6 +73,17 @@ def test_a_secret_from_anywhere_is_hidden_in_its_copies(tmp_path, plant):
     assert change.address == f'aws_instance.app["{change.key}"]' and "h1dd3n" not in change.address
 
 
+def test_a_path_ends_before_a_key_that_is_a_secret(tmp_path):
+    plan = document()
+    diff = plan["resource_changes"][0]["change"]
+    diff["before"]["tags"], diff["after"]["tags"] = ({"t0k3n-t0k3n-t0k3n": n, "team": "a"} for n in "12")
+    diff |= {"replace_paths": [["tags", "t0k3n-t0k3n-t0k3n"]], "before_sensitive": {"tags": True}}
+    diff["after_unknown"]["tags"] = {"t0k3n-t0k3n-t0k3n": True}
+    change = one(tmp_path, json.dumps(plan)).changes[0]
+    assert change.replace_paths == (("tags",),)
+    assert list(map(display, change.after["tags"])) == ["(hidden)", "team"]
+
+
 def test_fields_that_old_versions_lack_are_not_needed(tmp_path):
     plan = document("availability-set-drift")
     del plan["resource_drift"][0]["address"], plan["complete"], plan["errored"]

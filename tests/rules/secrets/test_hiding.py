@@ -9,7 +9,7 @@ from rules import Options
 from rules.secrets import Secrets, display, has_secret
 
 SECRET_NAMES = """
-password admin_password dbPassword DB_PASSWORD PGPASSWORD password2 password_wo password_for_db
+password admin_password dbPassword DB_PASSWORD PGPASSWORD password2 password_wo password_for_db requirepass
 client_secret secret_string auth_token primary_access_key private_key_pem secret_access_key STRIPE_KEY
 connection_string user_data user_data_base64 metadata_startup_script startup-script kube_config_raw
 """
@@ -46,6 +46,16 @@ def test_an_identifier_stays_readable_under_a_secrets_name():
 def test_a_member_is_sealed_as_it_is_inside_its_list():
     assert has_secret(secrets().seal("x", "", ("passwords", 0)))
     assert secrets().seal("x", "", ("passwords", 0)) == secrets().seal(["x"], "", ("passwords",))[0]
+
+
+def test_a_number_is_hidden_only_under_the_name_of_a_password():
+    sealed = secrets().seal({"password": 80417265, "max_tokens": 4096, "secret": {"default_mode": 420}})
+    assert [name for name, value in sealed.items() if has_secret(value)] == ["password"]
+
+
+def test_the_data_of_a_kubernetes_secret_is_hidden_inside_a_value():
+    assert has_secret(secrets().seal({"manifest": {"kind": "Secret", "data": {"name": "x"}}}))
+    assert not has_secret(secrets().seal({"manifest": {"kind": "ConfigMap", "data": {"name": "x"}}}))
 
 
 def test_a_type_makes_its_value_secret():
@@ -96,6 +106,20 @@ def test_only_the_values_of_an_environment_block_are_hidden():
         "https://example.com/hook?token=«s3cr3t»&page=2",
         "id «AKIA" + "A" * 16 + "»",
         f"data: «{b64('password=s3cr3t-words')}»",
+        "<server><password>«s3cr3t»</password><username>shop</username></server>",
+        "jdbc:oracle:thin:shop/«s3cr3t»@db:1521/shop",
+        "jdbc:sqlserver://db;user=sa;password={«s3;cr3t»};encrypt=true",
+        "mongodb://shop@corp:«s3cr3t»@db/shop",
+        "https://shop.azurewebsites.net/api/run?code=«s3cr3t-s3cr3t-s3cr3t»&page=2",
+        "echo 'root:«s3cr3t»' | chpasswd",
+        "requirepass «s3cr3t»",
+        "machine example.com login shop password «s3cr3t»",
+        "ConvertTo-SecureString '«s3cr3t»' -AsPlainText",
+        "hash «$6$salt$" + "a" * 86 + "»",
+        'args = ["--password", "«s3cr3t»", "--user", "shop"]',
+        '"env":\n- "name": "MODE"\n  "value": «"s3cr3t"»\n"image": "alpine"',
+        "kind: Secret\ndata:\n  a: «s3cr3t»\n---\nkind: ConfigMap\ndata:\n  a: open",
+        "https://example.com/?key=name&code=404",
         "password = var.password",
         "password = random_password.db.result",
         'password = var.passwords["shop"]',

@@ -42,6 +42,14 @@ UNMARKED = [
     '[{ name = "db.password", value = "S" }]',
     'jsonencode([{ environment = [{ name = "ANYTHING", value = "S" }] }])',
     'yamlencode({ auth = { password = "S" } })',
+    '{ "ghp_S" = "ci" }',
+    'sensitive({ "S7a7" = "admin" })',
+    '["serve", "--password", "S"]',
+    '{ header_name = "X-Api-Key", header_value = "S" }',
+    'jsonencode([{ ParameterKey = "DbPassword", ParameterValue = "S" }])',
+    'jsonencode({ auths = { "example.com" = { auth = base64encode("ci:S") } } })',
+    'yamlencode({ kind = "Secret", data = { anything = "S" } })',
+    'yamlencode({ env = [{ name = "ANYTHING", value = "S" }] })',
     '{ user_data = "#!/bin/sh\\nregister S\\n" }',
     '{ custom_data = base64encode("#!/bin/sh\\nregister S\\n") }',
     "<<-EOT\n    run --now\n    export QUEUE_TOKEN=S\n  EOT",
@@ -143,3 +151,4 @@ def test_no_output_holds_one(planned, form):
     ]
     stored = msgspec.json.format(msgspec.json.encode(analysis)).decode()
     assert leaks(secrets, "\n".join([stored, *printed])) == []
+    assert not re.search(r"\ue000|\\ue000", "".join(printed))
