@@ -71,8 +71,8 @@ def _sources(clue: Clue) -> list[Text]:
             return [say("Its value moves to {}, but the provider does not carry the object over.", heir)]
     if clue.blame.introduced or not clue.inquiry.base:
         return []
-    if gap := next((node for node in clue.history if node.gap), None):
-        return [say(f"The trace ends at {{}}, which {gap.gap}.", gap.name)]
+    if loose_end := clue.loose_end():
+        return loose_end
     for node in clue.history:
         if isinstance(node.place, Block) and node.place.type == "dependency":
             mocks = node.place.setting("mock_outputs") or {}

@@ -103,11 +103,13 @@ def _block_gone(inquiry: Inquiry, change: Change, old: Scope | None, name: str) 
     block = old.block(name) if old else None
     if block and block.file.path:
         return Blame(True, location_of(block, "base"))
-    is_sure = inquiry.base and (not old or not old.module.broken)
+    is_sure = inquiry.base and not (old and (old.module.broken or old.is_out_of_sight))
     return Blame(False if is_sure else None)
 
 
 def _key_gone(inquiry: Inquiry, scope: Scope, old: Scope | None, name: str, key: Key) -> Blame:
+    if scope.is_out_of_sight:
+        return Blame(None)
     now, block = scope.repetition(name), scope.block(name)
     here = location_of(now.place if now else block)
     if not (inquiry.comparison and old and old.block(name)):

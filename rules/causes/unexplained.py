@@ -36,8 +36,7 @@ def diagnose(clue: Clue) -> Diagnosis:
     reason = say("{} is not known until apply.", clue.name)
     if clue.after is not UNKNOWN:
         reason = say("the provider says that {} forces it, although the plan shows no difference.", clue.name)
-    gap = next((node for node in clue.history if node.gap), None)
-    explanation = [say(f"The trace ends at {{}}, which {gap.gap}.", gap.name)] if gap else []
+    explanation = clue.loose_end()
     if clue.is_set is False:
         explanation.append(say("The configuration does not set it, so the provider works it out."))
     explanation += _what_to_add(clue.inquiry)

@@ -4,7 +4,7 @@ from functools import lru_cache
 
 from rules.source.syntax import Block
 from rules.trace.evaluate import Env, evaluate
-from rules.trace.values import Entry, Traced, defined, entries, unknown
+from rules.trace.values import Entry, Traced, defined, entries_or_any
 
 _META_ARGUMENTS = frozenset({"count", "for_each", "depends_on", "provider", "providers", "source", "version"})
 _META_BLOCKS = frozenset({"lifecycle", "provisioner", "connection", "timeouts"})
@@ -42,12 +42,11 @@ def body_argument(block: Block, name: str, env: Env, label: str) -> Traced | Non
 
 def _dynamic_bodies(block: Block, collection: Traced, env: Env, label: str) -> list[Traced]:
     iterator = block.attributes["iterator"].value.label if "iterator" in block.attributes else block.labels[0]
-    known = entries(collection)
-    anything = unknown(None, "member", [collection]) if known is None else collection
-    env.names.budget.spend(len(known or ()))
+    known = entries_or_any(collection)
+    env.names.budget.spend(len(known))
     return [
         _body(block.nested("content")[0], env.bind({iterator: key_and_value(collection, *entry)}), label)
-        for entry in ([Entry(anything, anything)] if known is None else known)
+        for entry in known
     ]
 
 

@@ -6,6 +6,7 @@ from rules.addresses import path_text
 from rules.differences import Leaf
 from rules.findings import Location
 from rules.plan.model import Change, ValuePath
+from rules.text import Text, say
 from rules.trace.arguments import Argument, argument_at, ignoring
 from rules.trace.blame import Blame, block_location, comes_out_the_same, location_of
 from rules.trace.evaluation import callers
@@ -75,10 +76,19 @@ class Clue:
             value = passed_on(value or Traced(None), None, tuple(pins))
         blame = inquiry.comparison.blame(value, old_value, self.before, self.after)
         scopes = (instance.scope, old.scope, *(call.scope for call in callers(instance.scope)))
-        unsure = any(scope.module.broken for scope in scopes) or instance.scope.evaluation is not inquiry.head
+        unsure = (
+            any(scope.module.broken or scope.is_out_of_sight for scope in scopes)
+            or instance.scope.evaluation is not inquiry.head
+        )
         if self.value and not inquiry.plan.variables and inquiry.head.root.module.variables:
             unsure |= not agrees(plain(self.value), self.after)  # CI may have set a variable
         return Blame(None) if unsure and blame.introduced is False else blame
+
+    def loose_end(self) -> list[Text]:
+        """Where the trace stops short, if it does."""
+        return [
+            say(f"The trace ends at {{}}, which {node.gap}.", node.name) for node in self.history if node.gap
+        ][:1]
 
     def unmasked_at(self) -> Location | None:
         """Where this change took away the `ignore_changes` that hid the difference."""

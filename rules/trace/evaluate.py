@@ -16,7 +16,7 @@ from rules.trace.values import (
     Traced,
     as_text,
     dead_end,
-    entries,
+    entries_or_any,
     is_scalar,
     lift,
     passed_on,
@@ -143,16 +143,17 @@ def _operator(expr: Expr, env: Env) -> Traced:
 
 def _for(expr: Expr, env: Env) -> Traced:
     collection = evaluate(expr.children[0], env)
-    known = entries(collection)
-    anything = unknown(None, "member", [collection]) if known is None else collection
-    env.names.budget.spend(len(known or ()))
+    known = entries_or_any(collection)
+    env.names.budget.spend(len(known))
     rows = []
-    for key, value in [Entry(anything, anything)] if known is None else known:
+    for key, value in known:
         inner = env.bind({expr.label.key_name or "": key, expr.label.value_name: value})
         keep = evaluate(expr.children[1], inner)
         if keep.data is not False:
             rows.append([passed_on(evaluate(part, inner), None, (keep,)) for part in expr.children[2:]])
-    if known is None or not all(is_scalar(key.data) for row in rows for key in row[1:]):
+    if not isinstance(collection.data, list | dict | Lookup) or not all(
+        is_scalar(key.data) for row in rows for key in row[1:]
+    ):
         return unknown(expr, "for", [collection, *(part for row in rows for part in row)])
     data: Any = [row[0] for row in rows] if len(expr.children) == 3 else _by_key(rows, expr.label.grouped)
     return Traced(data, expr, containers=(collection,))

@@ -101,7 +101,7 @@ class Inquiry:
     def blame_change(self, change: Change, only: str | None = None) -> Blame:
         """Whether an edit makes Terraform create or change a resource, or `only` one attribute of it."""
         instance, old = self.instance(change), self.old_instance(change)
-        if not (self.comparison and instance):
+        if not (self.comparison and instance) or instance.scope.is_out_of_sight:
             return Blame(None)
         if change.action == "create" or not old:
             added = self.addition(change)

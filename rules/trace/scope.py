@@ -194,11 +194,22 @@ class Scope:
             return Traced(ERROR) if self.module.folder else self.unseen(f"output.{name}")
         value = self._definition(f"{self.address}.{name}", block.attributes["value"])
         pinned = passed_on(value, None, self.pins())
+        if self.is_out_of_sight:
+            pinned.controls += (dead_end(self.address, "is not in the source that was given"),)
         if self.caller and not self.module.folder:
             # Base is evaluated with head's copy of a remote module, so a new version has to show here.
             pinned.symbol = unknown(None, name, [value, *pinned.controls]).symbol
             pinned.vague = value.data is UNKNOWN
         return pinned
+
+    @property
+    def is_out_of_sight(self) -> bool:
+        """A local module outside the source that was given: unlike a remote one, it may have been edited."""
+        if self.module.folder:
+            return False
+        if self.caller and not self.caller.block.file.path:
+            return self.caller.scope.is_out_of_sight
+        return any(isinstance(pin.data, str) and pin.data.startswith(".") for pin in self.pins())
 
     def pins(self) -> tuple[Traced, ...]:
         """What chooses this module: its `source` and `version`."""

@@ -105,6 +105,12 @@ def entries(value: Traced) -> list[Entry] | None:
     return None
 
 
+def entries_or_any(value: Traced) -> list[Entry]:
+    """Where the members are not known, one that stands for any of them."""
+    known = entries(value)
+    return [Entry(*[unknown(None, "member", [value])] * 2)] if known is None else known
+
+
 def plain(value: Traced) -> Value:
     data = value.data
     if isinstance(data, list):

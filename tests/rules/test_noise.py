@@ -88,3 +88,9 @@ def test_a_fix_is_safe_to_apply_twice(case):
     once = fixed(head, analyse(case))
     assert once != head
     assert fixed(once, analyse(case, head=once)) == once
+
+
+@pytest.mark.parametrize("case", ["module-rekeys-members", "vendored-module-rename", "firewall-id-case"])
+def test_a_local_module_that_was_not_given_clears_no_change(case):
+    head, base = ({"main.tf": files(case, side)["main.tf"]} for side in ("head", "base"))
+    assert {each.introduced for each in analyse(case, head, base).findings} == {None}
