@@ -29,7 +29,7 @@ _LANDMARK = re.compile(
     re.VERBOSE,
 )
 _IN_SOURCE = re.compile(r"[│|]?\s+(?:on \S+\.(?:tf|tofu|tfvars)\b.* line \d|with \S+,\s*$)")
-_COUNT = re.compile(r"(\d{1,9}) to (add|change|destroy|forget)")
+_COUNT = re.compile(r"(\d{1,9}) to (?!import|invoke)([a-z]+)")
 _ABOUT_TERRAFORM = re.compile(rf"{_TOOL}|(?:terraform|tofu) init")
 _REFRESHING = re.compile(r"[\w-]+[.\[].*: Refreshing state\.\.\.")
 
@@ -61,13 +61,16 @@ class TextReader:
         at = 0
         while at < len(self._lines):
             at = self._read_line(at)
-        sections = (
+        sections = [
             section
             for section in self._sections
             if section.is_framed
             or section.is_refreshed
             or (section.entries and (fragments or section.counts is not None))
-        )
+        ]
+        # Beside other plans, a summary alone is all that is left of one, unless a script echoes it.
+        told = [section.counts for section in sections]
+        sections += [each for each in self._sections if told and each.counts and each.counts not in told]
         return [self._plan(section, origin) for section in sections]
 
     def _section_for(self, stage: str, may_repeat: bool = False) -> _Section:
@@ -173,14 +176,14 @@ class TextReader:
 
 
 def miscount(changes: list[Change], stated: dict[str, int], more_added: int = 0) -> Text:
-    actions = Counter(change.action for change in changes)
+    actions = Counter[str](change.action for change in changes)
     listed = {
         "destroy": actions["delete"] + actions["replace"],
         "add": actions["create"] + actions["replace"] + more_added,
         "change": actions["update"],
     }
-    if stated.get("forget", 0) > actions["forget"]:  # only OpenTofu counts these
-        listed["forget"] = actions["forget"]
+    # Only OpenTofu counts what it forgets. Any other verb is an action that we do not know.
+    listed |= {verb: actions[verb] for verb in stated if verb not in listed and stated[verb] > actions[verb]}
     for verb, count in listed.items():
         if stated.get(verb, 0) != count:
             return say("its summary says {}, but it lists {}.", f"{stated.get(verb, 0)} to {verb}", count)

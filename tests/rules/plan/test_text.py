@@ -254,3 +254,15 @@ def test_a_terragrunt_unit_that_fails_before_terraform_runs(tmp_path):
     )
     plans = read(tmp_path, log, named=False).plans
     assert [[problem.kind for problem in plan.problems] for plan in plans] == [[], ["failed"]]
+
+
+def test_a_count_of_an_unknown_action_is_not_harmless(tmp_path):
+    assert "`1 to melt`" in messages(
+        one(tmp_path, TEXT.replace("1 to destroy", "1 to destroy, 1 to melt")).problems
+    )
+
+
+def test_a_summary_alone_is_a_plan_that_is_cut_off_unless_it_is_an_echo(tmp_path):
+    summary = "Plan: 1 to add, 0 to change, %d to destroy.\n"
+    assert one(tmp_path, TEXT + summary % 1).problems == []
+    assert "`3 to destroy`" in messages(read(tmp_path, TEXT + summary % 3).plans[1].problems)
