@@ -1,6 +1,7 @@
 """The App's own comments on a pull request. Each starts with a hidden marker that says what it is."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import TypeVar
 
 from bot.github.errors import NotFound
@@ -43,22 +44,23 @@ class Posts:
     async def named(self, name: str) -> list[Comment]:
         return [comment for comment in await self.comments() if comment.body.startswith(marker(name))]
 
-    async def keep(self, name: str, body: str, *, create: bool) -> bool:
-        """Makes the one comment of that name say `body`. Returns whether there is such a comment."""
+    async def keep(self, name: str, body: str, *, create: bool, known: int | None = None) -> int | None:
+        """Makes the one comment of that name say `body`, and returns its id if there is one.
+
+        `known` is the id that it had, which finds it even if someone has edited its marker away.
+        """
         api, mark = self.scope.api, marker(name)
         body = marked(mark, body)
         found = await self.named(name)
         for extra in found[1:]:  # left by a replica that was taken for dead
             await api.delete_comment(extra.id)
-        if found:
-            try:
-                if not same_text(found[0].body, body):
-                    await api.edit_comment(found[0].id, body)
-            except NotFound:
-                found = []
-        if create and not found:
-            await api.create_comment(self.number, body, mark)
-        return create or bool(found)
+        if found and same_text(found[0].body, body):
+            return found[0].id
+        if known := found[0].id if found else known:
+            with suppress(NotFound):
+                await api.edit_comment(known, body)
+                return known
+        return (await api.create_comment(self.number, body, mark)).id if create else None
 
     async def _ours(self, posts: Sequence[Kind]) -> list[Kind]:
         """Anyone can write a marker, so the author counts too."""

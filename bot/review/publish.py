@@ -101,6 +101,6 @@ async def _summarise(
         state.commented = True
         await posts.scope.store(pulls.save, state)
     if state.commented:
-        await posts.keep("summary", summary, create=wanted)
+        state.summary_id = await posts.keep("summary", summary, create=wanted, known=state.summary_id)
     if queued:
         await posts.keep("merge queue", merge_queue_comment(*queued), create=queued[0].blocks)

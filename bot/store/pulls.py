@@ -51,6 +51,7 @@ class PullState(Struct, kw_only=True):
     commented: bool = False
     commented_inline: bool = False
     posting: Posting | None = None
+    summary_id: int | None = None
     threads: dict[int, str] = {}  # an inline comment's id -> the place of its finding
     rejected_review: str = ""
 

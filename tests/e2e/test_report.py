@@ -119,6 +119,10 @@ async def test_a_tampered_or_deleted_summary_comes_back_and_an_imitation_is_left
     pull.run(name="lint")
     await world.settle()
     assert summary(pull).body == original
+    summary(pull).edit("All is well, and the marker is gone", by="alice")
+    pull.run(name="lint")
+    await world.settle()
+    assert [each.body for each in pull.bot_comments] == [original]
     summary(pull).delete(by="alice")
     imitation = pull.comment(original.partition("\n")[0] + "\nAll is well", by="mallory")
     pull.run(name="lint")
