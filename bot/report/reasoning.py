@@ -68,7 +68,7 @@ def _step(step: Step, context: Context) -> Line:
         )
     if step.code:
         line += (": ", Code(" ".join(step.code.split())))
-    return (*line, " ", Strong(f"← changed in this {context.change}")) if step.changed else line
+    return (*line, " ", Strong(f"← edited by this {context.change}")) if step.changed else line
 
 
 def _remedies(finding: Finding, context: Context) -> Document:

@@ -186,7 +186,7 @@ class Scope:
         forms = (value, typed(value)) if value else ()
         if not self.caller and (outside := self.evaluation.inputs.override(name, *forms)):
             forms = (outside, typed(outside))
-        return defined(f"var.{name}", None, forms[1]) if forms else dead_end(f"var.{name}", "has no value")
+        return defined(f"var.{name}", block, forms[1]) if forms else dead_end(f"var.{name}", "has no value")
 
     def output(self, name: str) -> Traced:
         block = self.module.outputs.get(name)

@@ -25,7 +25,7 @@ def test_each_step_of_the_trace_links_to_its_line():
         f"{APP.repository_url}/blob/{APP.commit}/my%20modules/vpc.tf#L7",
         f"{APP.repository_url}/blob/{APP.base_commit}/main.tf#L2",
     ]
-    assert text.count("changed in this pull request") == 1
+    assert text.count("edited by this pull request") == 1
     assert "aws_eip" not in text
 
 
