@@ -44,12 +44,12 @@ class World:
         self.repositories.append(self.github.repository(files, **details))
         return self.repositories[-1]
 
-    async def settle(self):
+    async def settle(self, seconds=60):
         """Deliver the webhooks, and those that the App's own writes set off, until the queue is idle."""
         while True:
             for attempt in await self.github.hooks.deliver():
                 assert 200 <= attempt.status_code < 300, f"{attempt.delivery} got {attempt.status_code}"
-            await idle(self.queue)
+            await idle(self.queue, seconds)
             if not self.github.hooks.outbox:
                 return
 

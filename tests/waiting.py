@@ -2,26 +2,29 @@
 
 import asyncio
 import inspect
+import time
 
 
 async def until(condition, seconds=60):
     """Wait for a function, async or not, to return something true, and return that."""
+    start = time.monotonic()
     async with asyncio.timeout(seconds):
         while True:
             result = condition()
             if result := await result if inspect.isawaitable(result) else result:
                 return result
-            await asyncio.sleep(0.03)
+            # Listing a long queue is work too, so a long wait asks less often.
+            await asyncio.sleep(max(0.03, (time.monotonic() - start) / 20))
 
 
-async def idle(queue):
+async def idle(queue, seconds=60):
     """Wait until nothing is waiting or running. A task stores its successors before it ends."""
 
     async def is_idle():
         depth = (await queue.backlog()).depth
         return not depth["waiting"] and not depth["running"]
 
-    await until(is_idle)
+    await until(is_idle, seconds)
 
 
 async def hasten(queue):

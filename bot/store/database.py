@@ -8,7 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, datetime
 from functools import partial
 from pathlib import Path
-from typing import Concatenate, ParamSpec, TypeVar
+from typing import Any, Concatenate, ParamSpec, TypeVar
 
 import sqlalchemy as sa
 from sqlalchemy.dialects import postgresql, sqlite
@@ -21,6 +21,7 @@ T = TypeVar("T")
 metadata = sa.MetaData()
 
 CONNECTIONS = 8
+GIVE_WAY_SECONDS = 0.25
 SQLITE_WAIT_SECONDS = 30
 # Without these, a database that vanishes from the network holds a thread for many minutes.
 POSTGRESQL_TIMEOUTS = {"connect_timeout": 3, "keepalives_idle": 10, "tcp_user_timeout": 10_000}
@@ -62,6 +63,7 @@ class Database:
         # SQLite has one writer. A line of waiting transactions is fairer and faster than its busy loop.
         self._threads = ThreadPoolExecutor(1 if self.file else CONNECTIONS, "database")
         self._turns = asyncio.Semaphore(1 if self.file else CONNECTIONS // 2)
+        self._urgent: set[asyncio.Future[Any]] = set()
 
     async def run(
         self, work: Callable[Concatenate[sa.Connection, P], T], *args: P.args, **kwargs: P.kwargs
@@ -72,11 +74,17 @@ class Database:
     async def call(self, work: Callable[[], T]) -> T:
         """For a library that opens its own transactions on `engine`."""
         async with self._turns:
-            return await self.call_first(work)
+            # Threads share the interpreter, so a job steps aside while webhooks are being stored.
+            if self._urgent:
+                await asyncio.wait(self._urgent, timeout=GIVE_WAY_SECONDS)
+            return await asyncio.get_running_loop().run_in_executor(self._threads, work)
 
     async def call_first(self, work: Callable[[], T]) -> T:
         """Ahead of the jobs' transactions, for a webhook that GitHub is waiting on."""
-        return await asyncio.get_running_loop().run_in_executor(self._threads, work)
+        future = asyncio.get_running_loop().run_in_executor(self._threads, work)
+        self._urgent.add(future)
+        future.add_done_callback(self._urgent.discard)
+        return await future
 
     def run_sync(
         self, work: Callable[Concatenate[sa.Connection, P], T], *args: P.args, **kwargs: P.kwargs

@@ -99,7 +99,7 @@ async def one_database(world, figures, rate, seconds, archive):
         repo.writes.clear()
     judge_answers(figures, f"Webhooks at {rate}/s", await flood(world, completions, rate, seconds))
     start = time.perf_counter()
-    await world.settle()
+    await world.settle(seconds=300)
     figures.note("The queue was idle after a further", f"{time.perf_counter() - start:.1f} s")
     writes = sum(len(repo.writes) for repo in world.repositories)
     figures.judge(f"Writes for those {rate * seconds:,} unchanged results", writes, not writes, "0")
