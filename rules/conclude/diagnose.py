@@ -1,4 +1,4 @@
-"""Asks each cause in turn about a destroyed object, and ties followers to their roots."""
+"""Asks each cause in turn about a destroyed object."""
 
 from collections.abc import Callable, Iterable
 

@@ -32,7 +32,7 @@ class Clue:
         self.history = history(self.value, upstream=False) if self.value else []
         # The objects that it reads, also through those that only pass a value along.
         self.reads = self._reads(self.history, set())
-        self.blame = self._blame() if inquiry.comparison and instance else _NO_BASE
+        self.blame = self._blame()
         self.written_at = self._written_at() if inquiry.head.source else None
 
     def argument_of(self, instance: Instance | None, stored: bool) -> Argument | None:
@@ -56,7 +56,7 @@ class Clue:
     def _blame(self) -> Blame:
         inquiry, instance = self.inquiry, self.instance
         if not (inquiry.comparison and instance and inquiry.head.has_source):
-            return Blame(None)
+            return _NO_BASE
         old = inquiry.old_instance(self.change)
         if self.change.importing and not (old and inquiry.addition(self.change).introduced is False):
             return Blame(True)
@@ -67,17 +67,13 @@ class Clue:
             wholes = [argument_at(each, self.path[:1], self.change).value for each in (instance, old)]
             if comes_out_the_same(*wholes):
                 old_value = value
+        scopes = [instance.scope, *(call.scope for call in callers(instance.scope))]
         if instance.scope.module.folder not in ("", old.scope.module.folder):  # `source` names another module
-            pins = [
-                pin
-                for scope in (instance.scope, *(c.scope for c in callers(instance.scope)))
-                for pin in scope.pins()
-            ]
-            value = passed_on(value or Traced(None), None, tuple(pins))
+            pins = tuple(pin for scope in scopes for pin in scope.pins())
+            value = passed_on(value or Traced(None), None, pins)
         blame = inquiry.comparison.blame(value, old_value, self.before, self.after)
-        scopes = (instance.scope, old.scope, *(call.scope for call in callers(instance.scope)))
         unsure = (
-            any(scope.module.broken or scope.is_out_of_sight for scope in scopes)
+            any(scope.module.broken or scope.is_out_of_sight for scope in (*scopes, old.scope))
             or instance.scope.evaluation is not inquiry.head
         )
         if self.value and not inquiry.plan.variables and inquiry.head.root.module.variables:
