@@ -84,6 +84,18 @@ def build_schemas(job: ProbeJob, version: str, folder: Path) -> Path:
     return _write(folder, _header(job, version, started), files.SCHEMA_SUFFIX, started.schemas)
 
 
+def swapped_links(job: ProbeJob) -> dict[str, str]:
+    """The outcomes of the swaps in each of the job's `links`, by `TYPE.field`."""
+    with closing(_lines(_worker_command(job), job, set())) as lines:
+        started = _start(next(lines, b""), job)
+        types = [
+            msgspec.json.decode(line, type=tuple[str, dict[str, str]]) for line in lines if line[:1] == b"["
+        ]
+    if len(types) < len(started.types):
+        raise InputError(f"The probe stopped after {len(types)} types.")
+    return {f"{type}.{path}": outcomes for type, fields in types for path, outcomes in fields.items()}
+
+
 def _header(job: ProbeJob, version: str, started: Started) -> files.Header:
     # Look-ups go by the prefix of a type, which for google-beta is not the provider's name.
     [(provider, _)] = Counter(map(files.provider_of, started.types)).most_common(1)

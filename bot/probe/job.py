@@ -18,6 +18,7 @@ class ProbeJob(Struct, frozen=True, kw_only=True):
     types: tuple[str, ...] = ()  # globs; empty for every type
     settings: dict[str, Any] = {}
     environment: dict[str, str] = {}
+    links: dict[str, list[str]] = {}  # by type, the fields in which to swap links, in place of a survey
 
 
 class Started(Struct, tag=True):

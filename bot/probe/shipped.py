@@ -1,6 +1,6 @@
 """Rebuilds all that ships with whyreplace, from conda-forge's builds of the providers and from their source.
 
-python -m bot.probe.shipped [--schemas] [aws | aws-6.46.0 ...]
+python -m bot.probe.shipped [--schemas] [aws | aws-6.46.0 | links ...]
 """
 
 import os
@@ -9,7 +9,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from bot.probe import supplement
+from bot.probe import links, supplement
 from bot.probe.build import build, build_schemas
 from bot.probe.job import DATA, ProbeJob
 from rules.knowledge.catalog import files
@@ -60,11 +60,16 @@ def main(names: list[str]) -> None:
     only_schemas, names = "--schemas" in names, [name for name in names if name != "--schemas"]
     every = [(way, *each) for way in WAYS[: 1 if only_schemas else None] for each in shipped(way)]
     chosen = [each for each in every if not names or each[1] in names or "-".join(each[1:]) in names]
-    if not chosen:
+    with_links = not only_schemas and (not names or "links" in names)
+    if not chosen and not with_links:
         sys.exit(f"No shipped catalog is called {' or '.join(names)}.")
     for way, provider, version in chosen:
         print(provider, version, flush=True)
         _rebuild("schemas" if only_schemas else way, provider, version)
+    if with_links:
+        print("links", flush=True)
+        binaries = {version: install(name, version) for name, version in shipped() if name == links.PROVIDER}
+        links.rebuild(binaries, _clone(links.PROVIDER))
     with_source = {provider for way, provider, _ in chosen if way == "from_source"}
     unrecorded = [
         f"{provider} {version}: {field}"

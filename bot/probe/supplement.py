@@ -1,5 +1,6 @@
 """Builds the supplements for versions that are not probed in full: from source, or by probing a few types."""
 
+from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
 
@@ -14,11 +15,14 @@ from rules.knowledge.catalog.curated import overrides
 from rules.knowledge.data import document
 
 
+def source_files(provider: str, version: str, clone: Path) -> Iterator[tuple[str, str]]:
+    source = document("providers", DATA)["providers"][provider]["source"]
+    return go_files(clone, source["repository"], version, source["folders"])
+
+
 @cache
 def read(provider: str, version: str, clone: Path) -> Reading:
-    source = document("providers", DATA)["providers"][provider]["source"]
-    found = go_files(clone, source["repository"], version, source["folders"])
-    return resources(GoSource(found, major=files.order(version)[0]), provider)
+    return resources(GoSource(source_files(provider, version, clone), files.order(version)[0]), provider)
 
 
 def from_source(provider: str, version: str, clone: Path) -> None:

@@ -14,6 +14,7 @@ from bot.probe import sandbox
 from bot.probe.job import DATA, Failed, ProbeJob, Started
 from bot.probe.plugin import Crash, Plugin
 from bot.probe.survey import survey
+from bot.probe.swaps import swap_links
 from rules.knowledge.data import document
 from rules.model.errors import InputError
 
@@ -58,7 +59,9 @@ if __name__ == "__main__":
             schemas = {type: plugin.schema(type).summary() for type in described}
             report(Started(types, plugin.configuration_error, schemas))
             for type in types:
-                if type not in done:
+                if job.links:
+                    report((type, swap_links(plugin, type, job.links[type])))
+                elif type not in done:
                     report((type, survey(plugin, type, job.depth)))
     except (InputError, Crash, OSError) as error:
         report(Failed(str(error)))
