@@ -15,7 +15,8 @@ from bot.app.results import ResultCache
 from bot.app.revisions import Revisions
 from bot.app.run_reader import ReadArtifact, RunReader
 from bot.app.runs import Runs
-from bot.app.uploads import planned_before, read_uploads
+from bot.app.uploads import read_uploads
+from bot.app.workspaces import Workspaces, more_workspaces
 from bot.policy import judge
 from bot.policy.missing import unplanned_stacks
 from bot.policy.rulings import Acceptance
@@ -63,7 +64,7 @@ async def assess(
     is_set_up = is_set_up or any(first_day.shows_a_plan(each, most_bytes) for each in uploads)
     asks_for_plans = partial(first_day.base_asks_for_plans, revisions)
     if not is_set_up and any(each.analysis.problems for each in uploads) and not await asks_for_plans():
-        uploads = [first_day.unless_unopened(each, planners.paths) for each in uploads]
+        uploads = [first_day.unless_unopened(each, most_bytes, planners.paths) for each in uploads]
     arrived = [*(each.analysis for each in uploads), *uploaded.analyses, *filter(None, [given])]
 
     found = await asyncio.to_thread(combine, [manifests, *arrived])
@@ -71,6 +72,7 @@ async def assess(
     has_every_plan = any(each.stacks for each in arrived) and not (missing or found.unrendered)
     done = reader.done_planning(has_every_plan=has_every_plan)
     may_need_a_plan = bool(survey.unclaimed and not uploaded.analyses)
+    workspaces = await more_workspaces(cache, found, survey.affected) if uploaded.analyses else Workspaces()
     progress = Progress(
         runs=runs,
         missing=missing,
@@ -78,7 +80,7 @@ async def assess(
         expects_run=bool(planners.paths and (may_need_a_plan or manifests.unrendered)),
         expects_upload=uploaded.is_expected and bool(missing or (may_need_a_plan and not found.plans)),
         under_way=uploaded.under_way,
-        planned_before=await planned_before(cache, found, survey.affected) if uploaded.analyses else [],
+        likely_stacks=workspaces.awaited,
         last_upload_at=uploaded.latest_at,
         has_stale_upload=uploaded.has_stale,
         done_planning=done,
@@ -102,6 +104,7 @@ async def assess(
     problems = [*revisions.governing.problems, *unread, *found.problems, *coverage.problems, *dead]
     notes = await empty_state_warnings(repo, found, known)
     notes += [*planners.edited_by(revisions), *revisions.governing.notes, *survey.notes, *found.notes]
+    notes += [] if coverage.waiting else workspaces.notes
     if survey.unclaimed and not (found.plans or problems or coverage.waiting or coverage.not_set_up):
         notes.append(no_plan_needed(survey.unclaimed))
     found.problems, found.notes = list(dict.fromkeys(problems)), list(dict.fromkeys(notes))

@@ -43,7 +43,7 @@ class Progress(Struct, kw_only=True):
     expects_run: bool  # infrastructure changed, though perhaps in no stack
     expects_upload: bool = False  # a plan is lacking, and the repository sends its plans to POST /plans
     under_way: list[Upload] = []  # plans that have started, by their CI system's word
-    planned_before: list[str] = []  # stacks that are worth a wait, but may have been retired
+    likely_stacks: list[str] = []  # worth a wait, but not required
     last_upload_at: datetime | None = None
     has_stale_upload: bool = False
     done_planning: set[int] = set()  # ids of runs that go on, but can bring no more plans
@@ -118,8 +118,8 @@ def _awaited_uploads(progress: Progress) -> Iterator[tuple[datetime, list[Text]]
     if progress.under_way and progress.last_upload_at:  # a plan may be started again days after the push
         names = [origin_of(each.slot) for each in progress.under_way]
         yield progress.timing.capped(progress.last_upload_at + progress.wait), [_waiting_for_plans(names)]
-    if progress.planned_before:
-        yield _upload_wait_ends(progress), [_waiting_as_before(progress.planned_before)]
+    if progress.likely_stacks:
+        yield _upload_wait_ends(progress), [_waiting_for_likely(progress.likely_stacks)]
 
 
 def _names(runs: list[WorkflowRun]) -> Text:
@@ -162,8 +162,8 @@ def _waiting_for_upload(missing: list[Affected]) -> Text:
     return say("Waiting for your CI system to upload a plan, because infrastructure files changed.")
 
 
-def _waiting_as_before(names: list[str]) -> Text:
-    opening = say("Waiting for more plans, because this pull request has had plans of ")
+def _waiting_for_likely(names: list[str]) -> Text:
+    opening = say("Waiting for more plans, because earlier results or variable files suggest ")
     return join(opening, listing(names), say("."), by="")
 
 

@@ -14,8 +14,8 @@ import yaml
 from msgspec import Struct, field
 from msgspec.structs import replace
 
-from bot.app.declared_steps import Step, can_upload, does_other_work
-from bot.app.workflows import called_file, is_named_for_other_work, may_plan, planning_jobs
+from bot.app.declared_steps import Step, Variables, can_upload, does_other_work
+from bot.app.workflows import UPLOAD_TOKEN, called_file, is_named_for_other_work, may_plan, planning_jobs
 from bot.github.models import WorkflowJob
 from rules.model.globs import matches_text
 
@@ -44,11 +44,13 @@ class _Job(Struct):
     inputs: dict[str, str] = field(default_factory=dict, name="with")
     steps: list[Step] = []
     strategy: dict[str, Any] | str = {}
+    env: Variables = {}
 
 
 class _File(Struct):
     jobs: dict[str, _Job] = {}  # a workflow's
     runs: _Job | None = None  # an action's
+    env: Variables = {}
 
 
 def declared_jobs(path: str, files: dict[str, bytes], ignored: Sequence[str]) -> list[DeclaredJob]:
@@ -126,7 +128,8 @@ class _Reader:
         self._files, self._ignored = files, ignored
 
     def jobs(self, path: str, depth: int) -> list[DeclaredJob]:
-        return [self._job(key, job, depth) for key, job in self._file(path, depth).jobs.items()]
+        file = self._file(path, depth)
+        return [self._job(key, job, file, depth) for key, job in file.jobs.items()]
 
     def _file(self, path: str, depth: int) -> _File:
         try:
@@ -135,11 +138,12 @@ class _Reader:
         except (yaml.YAMLError, msgspec.ValidationError, RecursionError):
             return _File()
 
-    def _job(self, key: str, job: _Job, depth: int) -> DeclaredJob:
+    def _job(self, key: str, job: _Job, file: _File, depth: int) -> DeclaredJob:
         calls = self.jobs(job.uses.removeprefix("./"), depth - 1) if job.uses else []
         is_unseen = bool(job.uses) and not calls
         steps = [Step(uses=job.uses, inputs=job.inputs)] if is_unseen else self._spelt_out(job.steps)
-        uploads = is_unseen or any(can_upload(step, self._ignored) for step in steps)
+        has_token = any(UPLOAD_TOKEN in env for env in (file.env, job.env, *(step.env for step in job.steps)))
+        uploads = is_unseen or has_token or any(can_upload(step, self._ignored) for step in steps)
         title = f"{key} {EXPRESSION.sub('', job.name)}"
         return DeclaredJob(
             key=key,

@@ -17,6 +17,7 @@ OWNERS_WITHOUT_PLANS = {"actions", "aws-actions", "azure", "docker", "github", "
 WORDS_WITHOUT_PLANS = {"setup", "login", "auth", "credentials", "cache", "slack", "notify", "apply"}
 OTHER_UPLOADS = {"coverage", "junit", "dist", "sarif", "sbom", "screenshots", "playwright"}
 NAMES_A_FILE = {"artifact", "file", "path", "name", "key", "pattern"}
+Variables = dict[str, str] | str  # an expression may stand for all of them
 
 
 class Step(Struct):
@@ -24,6 +25,7 @@ class Step(Struct):
     uses: str = ""
     run: str = ""
     inputs: dict[str, str] = field(default_factory=dict, name="with")
+    env: Variables = {}
 
     @property
     def action(self) -> str:

@@ -18,19 +18,25 @@ MOST_FILES = 100
 
 
 def shows_a_plan(artifact: ReadArtifact, most_bytes: int) -> bool:
-    """One that was opened and proved too much to analyse does. One that was never downloaded does not."""
+    """One that was opened and proved too much to analyse does."""
     found = artifact.analysis
-    was_too_large = artifact.listed.artifact.size_in_bytes > most_bytes
-    has_a_fault = not was_too_large and any(problem.kind != "missing" for problem in found.problems)
-    return bool(found.plans) or has_a_fault
+    return bool(found.plans or found.problems) and not _is_unopened(artifact, most_bytes)
 
 
-def unless_unopened(artifact: ReadArtifact, planners: set[str]) -> ReadArtifact:
+def unless_unopened(artifact: ReadArtifact, most_bytes: int, planners: set[str]) -> ReadArtifact:
     """Where there has never been a plan, an artifact's name is too little to block on."""
-    if artifact.analysis.stacks or not artifact.analysis.problems or file_of(artifact.run) in planners:
+    if not _is_unopened(artifact, most_bytes) or file_of(artifact.run) in planners:
         return artifact
     note = say("The artifact {} was passed over, because it has expired or is too large.", artifact.name)
     return replace(artifact, analysis=Analysis(notes=[note]))
+
+
+def _is_unopened(artifact: ReadArtifact, most_bytes: int) -> bool:
+    """It has a problem only because it has expired, or is too large to download."""
+    found = artifact.analysis
+    is_too_large = artifact.listed.artifact.size_in_bytes > most_bytes
+    is_gone = all(problem.kind == "missing" for problem in found.problems)
+    return bool(found.problems) and not found.stacks and (is_too_large or is_gone)
 
 
 async def base_asks_for_plans(revisions: Revisions) -> bool:

@@ -19,6 +19,7 @@ from bot.app.revisions import Revisions, load_revisions
 from bot.app.runs import MERGED_WITH_BASE, Runs, runs_of
 from bot.app.twins import find_twins, wake_twins
 from bot.app.workflows import planning_workflows, read_workflows
+from bot.app.workspaces import plans_by_folder
 from bot.github.errors import Refused
 from bot.github.models import PullRequest
 from bot.policy import POLICY_PATH, Policy
@@ -144,6 +145,7 @@ async def _learn_stacks(repo: RepositoryServices, state: PullState, found: Asses
     planned = {(stack.name, stack.folder) for stack in stacks if stack.folder and not stack.numbered_from}
     folders = {folder for _, folder in planned}
     state.planned_stacks = sorted(planned)
+    state.plans_by_folder = state.plans_by_folder | plans_by_folder(found.analysis, found.affected)
     state.retired_stacks = sorted(
         {(each.name, each.folder) for each in found.affected if each.folder in folders} - planned
     )

@@ -1,7 +1,6 @@
 """From the uploads of a commit to their redacted results."""
 
 import asyncio
-from collections import Counter
 from collections.abc import Hashable
 from dataclasses import dataclass
 from datetime import datetime
@@ -11,11 +10,10 @@ from tempfile import TemporaryDirectory
 
 from bot.app.plan_files import analyse_files, date_plans
 from bot.app.results import ResultCache
-from bot.store import merge_groups, pulls, uploads
+from bot.store import uploads
 from bot.store.uploads import Slot, Upload
 from rules.model.findings import Analysis
 from rules.model.globs import matches
-from rules.terraform.stacks.affected import Affected
 from rules.terraform.stacks.names import variant_name
 
 
@@ -73,25 +71,6 @@ async def read_uploads(cache: ResultCache, retargeted_at: datetime | None = None
         found != sent,
         *standing,
     )
-
-
-async def planned_before(cache: ResultCache, found: Analysis, affected: list[Affected]) -> list[str]:
-    """The stacks of a folder that had more plans when the pull request last had a result.
-
-    Nothing else shows that another workspace is to come, unless the folder's are known.
-    """
-    repo, commit = cache.repo, cache.revisions.head_sha
-    if group := await repo.store(merge_groups.load, commit):
-        states = [state for number in group.members if (state := await repo.store(pulls.load, number))]
-    else:
-        states = await repo.store(pulls.open_at, commit)
-    known = {each.folder for each in affected if each.siblings}
-    now = Counter(stack.folder for stack in found.plans if stack.folder not in known)
-    names: set[str] = set()
-    for state in states:
-        before = Counter(folder for _, folder in state.planned_stacks)
-        names |= {name for name, folder in state.planned_stacks if 0 < now[folder] < before[folder]}
-    return sorted(names)
 
 
 def _stack_of(slot: Slot, analysis: Analysis) -> Hashable:

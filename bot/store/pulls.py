@@ -1,5 +1,6 @@
 """What is remembered about a pull request between jobs. Only its own job writes it."""
 
+from collections.abc import Iterable
 from datetime import datetime
 
 import msgspec
@@ -51,6 +52,7 @@ class PullState(Struct, kw_only=True):
     twins: list[int] = []  # other open pull requests with the same head
 
     posting: Posting | None = None
+    plans_by_folder: dict[str, list[str]] = {}  # the stacks of its last result for each whole folder
 
     # These are `bot.publish.memory.Posted`.
     commented: bool = False
@@ -82,6 +84,12 @@ def open_against(connection: sa.Connection, repository_id: int, base_ref: str) -
     return [state for state in still_open(connection, repository_id) if state.base_ref == base_ref]
 
 
+def newest(connection: sa.Connection, repository_id: int, most: int) -> list[PullState]:
+    """Open or closed, newest first."""
+    query = sa.select(pulls.c.state).filter_by(repository_id=repository_id)
+    return _decoded(connection.scalars(query.order_by(pulls.c.number.desc()).limit(most)))
+
+
 def save(connection: sa.Connection, repository_id: int, state: PullState) -> None:
     key = {"repository_id": repository_id, "number": state.number}
     upsert(connection, pulls, **key, head=state.head, closed_at=now() if state.closed else None, state=state)
@@ -89,4 +97,8 @@ def save(connection: sa.Connection, repository_id: int, state: PullState) -> Non
 
 def _states(connection: sa.Connection, **conditions: object) -> list[PullState]:
     query = sa.select(pulls.c.state).filter_by(**conditions).order_by(pulls.c.number)
-    return [msgspec.json.decode(state, type=PullState) for state in connection.scalars(query)]
+    return _decoded(connection.scalars(query))
+
+
+def _decoded(states: Iterable[str]) -> list[PullState]:
+    return [msgspec.json.decode(state, type=PullState) for state in states]

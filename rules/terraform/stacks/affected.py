@@ -23,6 +23,10 @@ class Affected(Struct, frozen=True):
     folder: str
     because: str  # a changed path
     siblings: tuple[str, ...] = ()  # the other stacks that are planned in the same folder
+    # These three are of the folder.
+    is_named: bool = False  # the config file or a tool's file says which stacks it has
+    environments: tuple[str, ...] = ()  # the affected ones that its variable files suggest, required or not
+    spares_others: bool = False  # the change leaves out some of its stacks or environments
 
 
 Reasons = dict[Affected, list[str]]  # each stack's changed inputs
@@ -102,12 +106,17 @@ class Change:
             # No plan has shown yet how the folder is used, so expect one for each edited environment.
             edited = {name for names in users.values() if len(names) == 1 for name in names}
             variants = edited & self._variants(folder) if edited else ()
-            specs = [StackSpec(path=folder, name=name) for name in sorted(variants)] or specs
+            specs = [_spec(folder, name) for name in sorted(variants)] or specs
         found = {spec.name or folder: paths for spec in specs if (paths := self._inputs(spec, shared, users))}
         names = {spec.name or folder for spec in specs}
         everyone = names | self._variants(folder) if found and names != {folder} else set()
+        is_a_project = isinstance(specs[0], Project)
+        is_named = is_a_project or (declared and (names != {folder} or bool(specs[0].var_files)))
+        suggested = sorted(self._variants(folder)) if found and not (declared or is_a_project) else []
+        reached = [each for each in suggested if self._inputs(_spec(folder, each), shared, users)]
+        of_folder = is_named, tuple(reached), len(found) < len(names) or reached != suggested
         return {
-            Affected(name, folder, paths[0], tuple(sorted(everyone - {name}))): paths
+            Affected(name, folder, paths[0], tuple(sorted(everyone - {name})), *of_folder): paths
             for name, paths in found.items()
         }
 
@@ -167,3 +176,7 @@ class Change:
         said = set(words(name)).union(spec.labels if isinstance(spec, Project) else (), words(spec.path))
         fitting = [each for each in variants if said.issuperset(words(each))]
         return fitting[0] if len(fitting) == 1 else None
+
+
+def _spec(folder: str, name: str) -> StackSpec:
+    return StackSpec(path=folder, name=name)
