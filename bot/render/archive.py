@@ -27,8 +27,10 @@ def render_all(
 ) -> Iterator[tuple[Release, Rendered | None]]:
     """With None for a release that the change does not touch."""
     releases, edits = expanded(releases, {*base, *head}), ListEdits(base, head, list_file)
-    shared = _shared_with_others(releases, head)
-    for release in releases:
+    # A pattern may match a library, which Helm renders only as a part of another chart.
+    installed = [each for each in releases if not helm.is_library(each, base, head)]
+    shared = _shared_with_others(installed, head)
+    for release in installed:
         edit = edits.of(release)
         unfollowed = edit.old.place if edit and has_expression(edit.undoing) else ""
         rendered = ReleaseChange(release, base, head, root, options, None if unfollowed else edit).render()

@@ -10,10 +10,11 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from bot.render import helm, kustomize
-from bot.render.checkout import Checkout, documents_at, private_files
+from bot.render.checkout import Checkout
 from bot.render.edits import Edits, line_of
 from bot.render.list_edits import ListEdit
 from bot.render.objects import Objects, as_yaml, findings_between, worth_comparing
+from bot.render.private import private_files, private_values
 from bot.render.programs import Contents, RenderError, not_found
 from bot.render.releases import Release
 from bot.render.sealing import Sealer
@@ -46,7 +47,7 @@ class ReleaseChange:
     ) -> None:
         self.release, self.sealer = release, Sealer(options)
         self._checkouts = dict(zip(SIDES, (base, head), strict=True))
-        self._list_edit = list_edit
+        self._list_edit, self._root = list_edit, root
         before = replace(release, **list_edit.undoing) if list_edit else release
         self._releases = dict(zip(SIDES, (before, release), strict=True))
         self._inputs = {
@@ -61,8 +62,10 @@ class ReleaseChange:
 
     def render(self) -> Rendered | None:
         """None if the change edits nothing that goes into it."""
-        self._learn_private_values()
         try:
+            for release in self._releases.values():
+                for value in private_values(self._private, release.flags, self._root):
+                    self.sealer.learn(value)
             self._check_paths()
             return self._render() if self.edited or self._list_edit else None
         except RenderError as error:
@@ -98,7 +101,7 @@ class ReleaseChange:
         packed = (each for side in files.values() for each in side.items() if each[0].endswith(".tgz"))
         self._archives = {posixpath.basename(path): content for path, content in packed}
 
-        record = RenderRecord(name=self.release.name, edited=self.edited)
+        record = RenderRecord(name=self.release.name, edited=sorted(self._checked() & set(self.edited)))
         before = self._releases["base"]
         was_installed = self._is_chart(before) and self._exists("base")
         if was_installed and self._exists("head"):
@@ -124,6 +127,14 @@ class ReleaseChange:
         old, new = (as_yaml(map(self.sealer.sealed, side)) for side in worth_comparing(base, head))
         record.obscured = sorted(findings.keys() - findings_between(Objects(old), Objects(new)).keys())
         return Rendered(record, old, new)
+
+    def _checked(self) -> set[str]:
+        """A template may read the values of other releases, but that does not check them."""
+        checked: set[str] = set()
+        for side, release in self._releases.items():
+            others = helm.other_values(release, self._checkouts[side]) if self._is_chart(release) else set()
+            checked |= self._inputs[side] - others
+        return checked
 
     def _objects_of(self, sides: list[Side], record: RenderRecord) -> tuple[Objects, Objects]:
         """Each side is rendered twice. What differs between the two is not the change's doing."""
@@ -152,6 +163,8 @@ class ReleaseChange:
         available = {**files, **self._private}
         values = [available[path] for path in release.values_files if path in available]
         output = helm.template(release, helm.assembled(release, files, self._archives), values, later=later)
+        if len({each.namespace or "default" for each in self._releases.values()}) > 1:
+            return Objects(output, release.namespace or "default", of_any_kind=True)
         return Objects(output, release.namespace)
 
     def _chart_at(self, side: Side) -> Contents:
@@ -199,18 +212,6 @@ class ReleaseChange:
         objects = self._objects(release, files)
         objects.settle(self._random["head"])
         return objects
-
-    def _learn_private_values(self) -> None:
-        """What is given from outside the repository is most likely kept out of it for a reason."""
-        for content in self._private.values():
-            for node in documents_at(".", "values", {"values": content}):
-                for each in node.walk():
-                    self.sealer.learn(each.text)
-        flags = {flag for release in self._releases.values() for flag in release.flags}
-        for flag in sorted(flags):  # `--set=a=1,b=2`, or the `a=1,b=2` that follows `--set`
-            settings = flag.partition("=")[2] if flag.startswith("--") else flag
-            for setting in (settings, *settings.split(",")):
-                self.sealer.learn(setting.partition("=")[2])
 
 
 def _chart_file(release: Release) -> str:

@@ -1,7 +1,6 @@
 """The files of one side of a change."""
 
 from collections.abc import Iterable, Iterator, Mapping
-from pathlib import Path
 
 from rules.model.errors import InputError
 from rules.model.options import Limits
@@ -57,9 +56,3 @@ def documents_at(folder: str, name: str, files: Mapping[str, bytes]) -> list[Nod
         return read_yaml(files.get(path, b""), path, LIMITS)
     except InputError:
         return []
-
-
-def private_files(paths: Iterable[str], root: Path, *sides: Checkout) -> dict[str, bytes]:
-    """Those that are on disk and in neither side, as decrypted values are. They count for both."""
-    outside = (path for path in paths if not any(path in side for side in sides))
-    return {path: (root / path).read_bytes() for path in outside if (root / path).is_file()}

@@ -57,11 +57,30 @@ def chart_folders(chart: str, files: Contents) -> list[str]:
     return folders
 
 
+def is_library(release: Release, base: Contents, head: Contents) -> bool:
+    """On each side that has it."""
+    about = (each for files in (base, head) for each in documents_at(release.path, "Chart.yaml", files))
+    return not release.repository and {each.string("type") for each in about} == {"library"}
+
+
 def inputs(release: Release, files: Contents) -> set[str]:
-    folders = [] if release.repository else chart_folders(release.path, files)
-    found = (each for folder in folders for each in below(folder, files).items())
-    used = {path for name, path in found if "templates/" in name or not _OTHER_VALUES.search(name)}
+    own = set(_own_files(release, files))
+    reads_files = any(b".Files" in files[path] for path in own if "/templates/" in f"/{path}")
+    used = own if reads_files else own - other_values(release, files)
     return used | {path for path in release.values_files if path in files}
+
+
+def other_values(release: Release, files: Contents) -> set[str]:
+    """The files in its charts that are named like the values of another release, or of a test."""
+    named = _own_files(release, files).items()
+    found = {path for path, name in named if "templates/" not in name and _OTHER_VALUES.search(name)}
+    return found - set(release.values_files)
+
+
+def _own_files(release: Release, files: Contents) -> dict[str, str]:
+    """Each file of its charts, with its path from the chart's folder."""
+    folders = [] if release.repository else chart_folders(release.path, files)
+    return {path: name for folder in folders for name, path in below(folder, files).items()}
 
 
 def is_install_only(path: str, release: Release, files: Contents) -> bool:
@@ -70,7 +89,7 @@ def is_install_only(path: str, release: Release, files: Contents) -> bool:
 
 
 def assembled(release: Release, files: Contents, archives: Contents) -> dict[str, bytes]:
-    """The chart's files, with its dependencies in `charts/`. `archives` are packed charts, by file name."""
+    """The chart's files, with its dependencies in `charts/`. `archives` stand in for those that it lacks."""
     if release.repository:
         return dict(_downloaded(Dependency(release.path, release.repository, release.version or "*")))
     return {f"chart/{path}": content for path, content in _chart(release.path, files, archives, 0).items()}
@@ -81,6 +100,7 @@ def _chart(chart: str, files: Contents, archives: Contents, depth: int) -> dict[
     if "Chart.yaml" not in own or depth > _DEEPEST:
         raise not_found(posixpath.normpath(f"{chart}/Chart.yaml"))
     wanted = [each for each in dependencies(chart, files) if each.repository]
+    archives = {**archives, **{name: own[path] for name, path in below("charts", own).items()}}
     for each in wanted:  # as `helm dependency build` removes outdated archives
         if _EXACT.fullmatch(each.version) or each.folder(chart):
             outdated = re.compile(rf"charts/{re.escape(each.name)}-v?\d+\.\d.*\.tgz")

@@ -7,7 +7,6 @@ import yaml
 
 from bot.render.checkout import LIMITS
 from bot.render.programs import RenderError
-from rules.knowledge import document
 from rules.manifests.comparison import run
 from rules.manifests.model import Manifest, manifests_in
 from rules.model.errors import InputError
@@ -24,8 +23,8 @@ _RANDOM = "(random)"
 
 
 class Objects:
-    def __init__(self, output: bytes = b"", namespace: str = "") -> None:
-        """`namespace` is that of the objects that state none."""
+    def __init__(self, output: bytes = b"", namespace: str = "", *, of_any_kind: bool = False) -> None:
+        """`namespace` is that of the built-in objects that state none. Other kinds may have none at all."""
         self.manifests: dict[str, Manifest] = {}  # by address
         self.hooks: dict[str, Manifest] = {}  # no part of the manifest that Helm compares in an upgrade
         self.templates: dict[str, str] = {}
@@ -36,7 +35,7 @@ class Objects:
             except InputError as error:
                 raise RenderError(f"What was rendered is not valid YAML: {error}") from None
             for node in (each.node for each in manifests_in(documents) if each.name):
-                _put_in(namespace, node)
+                _put_in(namespace, node, of_any_kind)
                 manifest = Manifest(source=node, node=node)
                 is_hook = template and manifest.annotation("helm.sh/hook")
                 (self.hooks if is_hook else self.manifests)[manifest.address] = manifest
@@ -69,9 +68,9 @@ class Objects:
                     node.value = node.text = _RANDOM
 
 
-def _put_in(namespace: str, node: Node) -> None:
+def _put_in(namespace: str, node: Node, of_any_kind: bool) -> None:
     manifest = Manifest(source=node, node=node)
-    is_namespaced = manifest.is_built_in and manifest.kind not in document("kubernetes")["cluster_scoped"]
+    is_namespaced = (of_any_kind or manifest.is_built_in) and not manifest.is_cluster_scoped
     if namespace and is_namespaced and not manifest.namespace:
         node.mapping("metadata")["namespace"] = Node(namespace, node.line, node.line, namespace)
 

@@ -1,7 +1,6 @@
 """Takes the secrets out of rendered objects. Each becomes a token that shows only whether it changed."""
 
 import base64
-import binascii
 import os
 import re
 from collections.abc import Iterable
@@ -88,5 +87,5 @@ class Sealer:
 def _decoded(text: str) -> str:
     try:
         return base64.b64decode("".join(text.split()), validate=True).decode(errors="backslashreplace")
-    except (binascii.Error, ValueError):
+    except ValueError:
         return text

@@ -48,9 +48,10 @@ class Manifest(Struct, frozen=True, eq=False, kw_only=True, dict=True):
     @cached_property
     def namespace(self) -> str:
         """Empty where none is stated, or the kind has none."""
-        return "" if self._is_cluster_scoped() else self.node.string("metadata", "namespace")
+        return "" if self.is_cluster_scoped else self.node.string("metadata", "namespace")
 
-    def _is_cluster_scoped(self) -> bool:
+    @property
+    def is_cluster_scoped(self) -> bool:
         if self.is_built_in:
             return self.kind in document("kubernetes")["cluster_scoped"]
         if self.group in document("compositions")["cluster_scoped_groups"]:

@@ -61,7 +61,7 @@ def parse_address(source: str) -> Address | None:
     start = rest.find("://") + 3 if "://" in rest else 0
     package, _, folder = rest[start:].partition("//")
     package = rest[:start] + package
-    ref = "".join(parse_qs(query.replace("+", "%2B")).get("ref", ())[:1])
+    ref = _parameter(query, "ref")
     if found := _SHORTHAND.fullmatch(package):
         kind, host, path, folder = "git", found[1], found[2], posixpath.join(found[3], folder)
     elif found := _SCP.fullmatch(package):
@@ -75,13 +75,18 @@ def parse_address(source: str) -> Address | None:
     host = "" if kind == "registry" and host.lower() in PUBLIC_REGISTRIES else host.lower()
     path = path.strip("/").removesuffix(".git")
     if kind != "git" and "ref=" not in query:
-        ref = "".join(parse_qs(query).get("version", ())[:1])  # of an object in a bucket
+        ref = _parameter(query, "version")  # of an object in a bucket
     return Address(kind, host, path, posixpath.normpath(folder.strip("/") or "."), ref)
+
+
+def _parameter(query: str, name: str) -> str:
+    """A `+` is a part of a version, and no space."""
+    return parse_qs(query.replace("+", "%2B")).get(name, [""])[0]
 
 
 def terragrunt_version(source: str) -> str:
     """A unit has no `version`, so it names one in the address."""
-    return "".join(parse_qs(source.partition("?")[2]).get("version", ())[:1]) if "tfr://" in source else ""
+    return _parameter(source.partition("?")[2], "version") if "tfr://" in source else ""
 
 
 def terragrunt_stamp(source: str) -> str:

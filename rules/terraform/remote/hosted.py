@@ -43,7 +43,16 @@ class HostedModules:
         files = {path.rpartition("/")[2]: content for path, content in contents.items()}
         if not files:
             return None
-        return Release(self, call.key, address, version, files, tagged.is_public, True, lambda: tagged.tree)
+        return Release(
+            self,
+            call.key,
+            address,
+            version,
+            files,
+            tagged.is_public,
+            is_borrowed=True,
+            package=lambda: tagged.tree,
+        )
 
     def _place(self, address: Address, version: str) -> tuple[str, tuple[str, ...]] | None:
         """The repository, and the names that the release may have there."""

@@ -26,6 +26,8 @@ def resolvers(
     plan: Plan, head: Tree | None, base: Tree | None, folder: str, options: Options
 ) -> list[Resolver]:
     """The most trustworthy first."""
+    if not head:
+        return []
     found: list[Resolver] = [ListedModules(partial(planned_modules, plan))]
     for tree in (head, base):
         if isinstance(tree, FolderTree):
@@ -35,7 +37,7 @@ def resolvers(
             )
     if isinstance(base, ReleaseHost):
         found.append(HostedModules(base, NeededModules(plan).__contains__))
-    return found if head else []
+    return found
 
 
 def _as_planned(entries: Callable[[], dict[str, Entry]], plan: Plan, is_of_head: bool) -> dict[str, Entry]:

@@ -47,8 +47,8 @@ class ListedModules:
         is_its_own = is_planned == self._is_of_head or bool(call.parent and call.parent.resolver is self)
         if not call.key and call.key in self._entries:  # a Terragrunt unit's module, which has no address
             version = exact_version(call.constraint) or ""
-            stamp = self._entries[""].stamp
-            is_it = stamp == terragrunt_stamp(call.source) if stamp else is_planned
+            # A stamp tells only the version, which the other side's module may share.
+            is_it = is_its_own and self._entries[""].stamp in ("", terragrunt_stamp(call.source))
             return self._release("", address, version, address.is_public) if is_it else None
         is_pinned = exact_version(call.constraint) if address.kind == "registry" else address.ref
         keys = self._keys.get(address, [])
@@ -60,10 +60,12 @@ class ListedModules:
         return None
 
     def find_beside(self, call: Call, parent: Release, address: Address) -> Release | None:
-        key = f"{parent.key}.{call.key.rpartition('.')[2]}".lstrip(".")
-        return self._release(key, address, parent.version, parent.is_public) if key in self._entries else None
+        is_listed = call.key in self._entries
+        return self._release(call.key, address, parent.version, parent.is_public) if is_listed else None
 
     def _release(self, key: str, address: Address, version: str, is_public: bool) -> Release | None:
         entry = self._entries[key]
         files = entry.files()
-        return Release(self, key, address, version, files, is_public, False, entry.package) if files else None
+        if not files:
+            return None
+        return Release(self, key, address, version, files, is_public=is_public, package=entry.package)

@@ -18,7 +18,9 @@ WITHHELD = "withheld"  # the function that stands for a literal in a packed modu
 
 _LONGEST_PATTERN = 80
 _LONGEST_LABEL = 40  # longer text may hold anything
-_UNTRACED_BLOCKS = ("terraform", "check", "validation", "precondition", "postcondition", "connection")
+# Terraform's own blocks. A provider's block may have one of the other names, as `check` does in a service.
+_UNTRACED_ANYWHERE = ("precondition", "postcondition", "provisioner", "connection")
+_UNTRACED_OUTSIDE_RESOURCES = ("terraform", "check", "validation")
 _SETTINGS = ("source", "version")
 _WITHHELD_CALL = lazy_pattern(rf"\$\{{{WITHHELD}\(\d+\)\}}|\({WITHHELD}\(\d+\)\)")
 _PATTERN_SYNTAX = lazy_pattern(
@@ -162,14 +164,16 @@ def _as_a_call(literal: Expr, number: int) -> bytes:
     return (b"${%b(%d)}" if literal.bare else b"(%b(%d))") % (WITHHELD.encode(), number)
 
 
-def _untraced(block: Block) -> Iterator[Attribute | Block]:
+def _untraced(block: Block, *, in_a_resource: bool = False) -> Iterator[Attribute | Block]:
     if block.type in ("variable", "output") and "description" in block.attributes:
         yield block.attributes["description"]
     for nested in block.blocks:
-        if nested.type in (*_UNTRACED_BLOCKS, "provisioner"):
+        if nested.type in _UNTRACED_ANYWHERE or (
+            nested.type in _UNTRACED_OUTSIDE_RESOURCES and not in_a_resource
+        ):
             yield nested
         else:
-            yield from _untraced(nested)
+            yield from _untraced(nested, in_a_resource=in_a_resource or nested.type in ("resource", "data"))
 
 
 def _comments(file: HclFile) -> list[_Replacement]:

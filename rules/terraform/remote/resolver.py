@@ -43,4 +43,4 @@ class Resolver(Protocol):
         """
 
     def find_beside(self, call: Call, parent: Release, address: Address) -> Release | None:
-        """A module that one of its own releases calls by a local path."""
+        """A module that one of its own releases calls by a local path. `call.key` continues `parent.key`."""

@@ -8,6 +8,7 @@ import yaml
 
 from tests.bot.cli.running import whyreplace
 from tests.bot.render.charts import (
+    EXTRA,
     PROD,
     RELEASE,
     SHOP,
@@ -25,6 +26,12 @@ pytestmark = pytest.mark.usefixtures("programs")
 WORKFLOW = ".github/workflows/render.yml"
 BIG = {"envs/big.yaml": "db: {size: 20Gi}\n"}
 OVERLAY = {"prod/kustomization.yaml": "resources: []\n"}
+POSTGRES = """apiVersion: postgresql.cnpg.io/v1
+kind: Cluster
+metadata:
+  name: orders
+spec: {instances: 1, storage: {size: 1Gi}}
+"""
 
 
 def workflow(*releases):
@@ -103,3 +110,11 @@ def test_a_list_in_a_file_of_its_own(tmp_path):
     trees = ["--source", tmp_path / "head", "--base", tmp_path / "base"]
     whyreplace("render", "--list", tmp_path / "head/releases.yaml", *trees, "-o", tmp_path / "rendered.zip")
     assert found(tmp_path) == {UPLOADS: '"release": "store",'}
+
+
+@pytest.mark.parametrize(("old", "shown"), [("prod", "prod"), ("", "default")])
+def test_a_new_namespace_takes_an_operators_objects_too(tmp_path, old, shown):
+    files, new = SHOP | {EXTRA: POSTGRES}, RELEASE | {"namespace": "live"}
+    render(tmp_path, files | workflow(RELEASE | {"namespace": old}), files | workflow(new), [new])
+    lost = [f"Cluster.postgresql.cnpg.io/{shown}/orders", UPLOADS.replace("prod", shown)]
+    assert found(tmp_path) == dict.fromkeys(lost, "namespace: live")

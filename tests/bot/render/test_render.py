@@ -28,6 +28,7 @@ from tests.bot.render.charts import (
     UPLOADS,
     VALUES,
     WARNED,
+    WITH_CACHE,
     cache,
     depends_on,
     edited,
@@ -287,3 +288,52 @@ def test_untracked_values_are_on_both_sides_and_what_git_ignores_is_on_neither(t
     values = ["--values", PROD, "--values", "decrypted.yaml"]
     assert whyreplace("render", "charts/shop", *values, *trees, "-o", tmp_path / "out.zip").exit_code == 0
     assert whyreplace("explain", tmp_path / "out.zip", *trees).exit_code == 0
+
+
+def test_each_side_has_its_own_copy_of_a_subchart_that_is_packed_again_under_its_version(tmp_path):
+    base = SHOP | WITH_CACHE
+    render(tmp_path, base, base | {"charts/shop/charts/cache-1.0.0.tgz": cache("1.0.0", "name: cache")})
+    assert [each["address"] for each in findings(tmp_path)] == ["Deployment.apps/prod/cache"]
+
+
+def test_a_template_may_read_a_file_that_is_named_like_other_values(tmp_path):
+    read, unread = "charts/shop/files/app-values.yaml", "charts/shop/values-eu.yaml"
+    label = '{{ .Files.Get "files/app-values.yaml" | default "app: none" | trim }}'
+    base = SHOP | {EXTRA: workload("Deployment", "worker", label), read: "app: a\n", unread: "app: a\n"}
+    render(tmp_path, base, base | dict.fromkeys((read, unread), "app: b\n"))
+    assert places(tmp_path) == [("shop", read, 1)] and unread in said(tmp_path)
+
+
+def test_a_pattern_passes_over_a_library_chart(tmp_path):
+    ran = render(tmp_path, *sides(CASES["library"]), [{"path": "charts/*", "values": PROD}])
+    assert ran.exit_code == 0 and places(tmp_path) == [("charts/shop", LIBRARY, 2)]
+
+
+@pytest.mark.parametrize(
+    "flags",
+    [
+        ["--set", "motto={first words,WORDS}"],
+        ["--set-json", 'motto="WORDS"'],
+        ['--set-json={"motto": {"a": ["WORDS"]}}'],
+        ["--set-file", "motto=FOLDER/motto.txt"],
+        ["--values=FOLDER/motto.yaml"],
+        ["-f", "FOLDER/motto.yaml"],
+    ],
+)
+def test_what_a_flag_gives_is_not_uploaded(tmp_path, flags):
+    words = "only in the vault"
+    write(tmp_path, {"motto.txt": f"{words}\n", "motto.yaml": f"motto: {words}\n"})
+    flags = [flag.replace("WORDS", words).replace("FOLDER", str(tmp_path)) for flag in flags]
+    base = SHOP | {
+        JOB: job("migrate", pod_annotations="{motto: {{ toString .Values.motto | trim | quote }} }")
+    }
+    ran = render(tmp_path, base, edited(base, NEW_TAG), [RELEASE | {"flags": flags}])
+    assert ran.exit_code == 0 and "motto" in uploaded(tmp_path) and words not in uploaded(tmp_path)
+
+
+def test_untracked_values_that_cannot_be_read_are_not_rendered(tmp_path):
+    write(tmp_path, {"private.yaml": "motto: only in the vault\nmore: " + "[" * 500 + "]" * 500})
+    base = SHOP | {JOB: job("migrate", pod_annotations="{motto: {{ .Values.motto }} }")}
+    release = RELEASE | {"values": [PROD, str(tmp_path / "private.yaml")]}
+    assert render(tmp_path, base, edited(base, NEW_TAG), [release]).exit_code == 1
+    assert "vault" not in uploaded(tmp_path) and "could not be rendered" in said(tmp_path)

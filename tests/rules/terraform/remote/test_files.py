@@ -110,3 +110,13 @@ def test_a_cache_of_another_version_is_neither_used_nor_packed(installed, tmp_pa
     assert not any(map(inner_steps, findings(UNIT, tmp_path / "head", tmp_path / "base")))
     unit = str(tmp_path / "head/live/app")
     assert not carried(packed(tmp_path, CASES / UNIT / "plan.json", "--folder", unit))
+
+
+@pytest.mark.parametrize(
+    "was", [("root.hcl", "/hosts", "/servers"), ("app/terragrunt.hcl", "/host?", "/server?")]
+)
+def test_a_cache_is_not_taken_for_another_module_with_the_same_ref(installed, tmp_path, was):
+    shutil.copytree(CASES / UNIT / "head", tmp_path / "base")
+    edit(tmp_path / "base/live", *was)
+    found = findings(UNIT, installed / UNIT, tmp_path / "base")
+    assert found and not any(each.introduced is False for each in found)

@@ -121,6 +121,8 @@ def test_no_fix_edits_a_remote_module(tmp_path):
         "locals {\n  user_data = <<-E\n    run SECRET ${var.a}\n    %{ if true }SECRET%{ endif }\n  E\n}",
         'resource "a_b" "c" {\n  provisioner "local-exec" {\n    command = "SECRET"\n  }\n}',
         'module "a" {\n  source = "git::https://me:SECRET@git.acme.io/a.git"\n}',
+        'module "a" {\n  source = "git::ssh://git@git.acme.io/a.git?sshkey=SECRET"\n}',
+        'module "a" {\n  source = "https://acme.blob.core.windows.net/a.zip?sv=1&sig=SECRET"\n}',
     ],
 )
 def test_redacted_code_has_no_secret_and_keeps_its_lines(code):
@@ -134,6 +136,14 @@ def test_redacted_code_has_no_secret_and_keeps_its_lines(code):
     assert "daffodil" not in text + "".join(map(redaction.shown, module.locals.values()))
     assert not again.broken and again.locals["last"].line == module.locals["last"].line
     assert again.locals["last"].value.label == "%s-%s"
+
+
+def test_a_providers_block_that_is_named_like_one_of_terraforms_is_carried():
+    code = b'check "up" {\n  assert {}\n}\n'
+    code += b'resource "consul_service" "a" {\n  check {\n    name = var.n\n  }\n}\n'
+    module = foreign_module({"main.tf": code}, Origin("m", "1", lambda: "code"), False, Limits())
+    text = Redaction(module, Screen(Secrets(Options()))).packed(module.files[0])
+    assert "name = var.n" in text and "assert" not in text
 
 
 def test_the_released_code_reads_a_plan_that_carries_modules(tmp_path):
