@@ -94,9 +94,10 @@ def _match(row: dict[str, str], before: Mapping[str, Any], origin: Origin) -> Sa
     if attribute in FEATURES:
         value, is_left_out = origin.features.get(attribute), attribute not in origin.features
     else:
-        # A state holds the defaults; a manifest does not.
         value = setting_at(before, attribute)
-        is_left_out = origin.kind == "manifest" and origin.is_whole and value is None
+        # A state holds a schema's defaults, and a manifest does not. A provider reads a stored null as false.
+        is_stored_null = attribute in before and row["default"] == "false"
+        is_left_out = value is None and origin.is_whole and (origin.kind == "manifest" or is_stored_null)
     effective = (row["default"] or None) if is_left_out else value
     if effective is None or not re.fullmatch(pattern, str(effective), re.IGNORECASE):
         return None

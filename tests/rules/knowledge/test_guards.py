@@ -137,6 +137,12 @@ def test_a_hidden_attribute_is_not_taken_for_an_empty_one():
     assert not said("azurerm_key_vault", {}, hiding)
 
 
+def test_a_null_in_the_state_is_off_whatever_a_new_object_would_get():
+    assert "will fail here unless it is empty" in said("aws_ecr_repository", {"force_delete": None})
+    assert not said("aws_ecr_repository", {})
+    assert not said("aws_cloudtrail_event_data_store", {"termination_protection_enabled": None})
+
+
 def test_a_manifest_has_the_defaults_and_its_own_spelling():
     assert said("aws_rds_cluster", {}, MANIFEST) == (
         "`skipFinalSnapshot` is off by default, in which case the deletion will fail,"
