@@ -15,7 +15,7 @@ from rules.model.addresses import (
     without_keys,
 )
 from rules.model.values import UNKNOWN, Value, ValuePath, as_text
-from rules.terraform.plan.model import Plan, ResourceChange
+from rules.terraform.plan.model import NO_VALUES, Plan, ResourceChange, Values
 from rules.terraform.remote.library import Library
 from rules.terraform.trace.bodies import argument_names
 from rules.terraform.trace.collections import select
@@ -85,14 +85,17 @@ class PlanIndex:
         return list(dict.fromkeys(change.module for change in self.changes.values()))
 
     def stored_values(self, address: str) -> Mapping[str, Value]:
+        return self._stored(address).all()
+
+    def _stored(self, address: str) -> Values:
         if change := self.changes.get(address):
-            return change.before
+            return change.old
         stored = self.plan.stored(address)
-        return stored.values if stored else {}
+        return stored.attributes if stored else NO_VALUES
 
     def spellings(self, address: str) -> dict[str, str]:
         """The values by which others refer to a stored object, each with its attribute."""
-        values = self.stored_values(address)
+        values = self._stored(address).among(names("referring"))
         return {as_text(values[name]): name for name in reversed(names("referring")) if values.get(name)}
 
     @cached_property
