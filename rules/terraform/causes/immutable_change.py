@@ -32,14 +32,17 @@ from rules.terraform.trace.values import plain
 from rules.values.differences import may_equal
 
 
-def diagnose(context: StackContext, forced: ForcingValue) -> Diagnosis:
+def diagnose(context: StackContext, forced: ForcingValue, *, with_condition: bool = True) -> Diagnosis:
+    rule = context.catalog.answer(forced.change, forced.path)
     verb = "changes"
     if forced.before is None:
         verb = "is now set" if forced.blame.introduced else "gets a value that the state lacks"
     if forced.after is None:
         is_removed = forced.blame.introduced or context.unapplied.of(forced)
         verb = "is no longer set" if is_removed else "is planned as null"
-    reason = say(f"{{}} {verb}, and cannot be updated in place.", forced.name)
+    has_exceptions = rule.curated.words and not rule.curated.minor
+    fixed = "this change cannot be made" if has_exceptions else "cannot be updated"
+    reason = say(f"{{}} {verb}, and {fixed} in place.", forced.name)
     location = _forcing_edit(context, forced) or forced.location
     found = Diagnosis(CAUSE, reason, forced.blame.introduced, location)
     upgrade = module_upgrade(context.revisions, forced.instance.scope) if forced.instance else None
@@ -58,8 +61,10 @@ def diagnose(context: StackContext, forced: ForcingValue) -> Diagnosis:
             found.explain(say("The configuration gives a value, but the provider plans it as unknown."))
     if found.introduced is None:
         found.explanation += _faint_relation(forced) or _if_unedited(forced, found)
-    if note := context.catalog.answer(forced.change, forced.path).note:
-        found.explain(note)
+    if with_condition and rule.note:
+        found.explain(rule.note)
+    elif rule.curated.note:
+        found.explain(say(rule.curated.note))
     found.options += ways_around(context, forced)
     return found
 

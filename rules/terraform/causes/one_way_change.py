@@ -49,7 +49,8 @@ def diagnose(context: StackContext, forced: ForcingValue) -> Diagnosis | None:
         found.reason = say(f"{{}} {_OUTGROWN[way]}", forced.name)
         found.explain(say("If it grows by itself, also add it to `ignore_changes`."))
     else:
-        found = immutable_change.diagnose(context, forced)
+        is_said = bool(answer.one_way) and way != "lowered"  # only the condition names the levels
+        found = immutable_change.diagnose(context, forced, with_condition=not is_said)
         found.reason = say(f"{{}} {_ONLY[way]}", forced.name)
     found.cause = CAUSE
     return found
