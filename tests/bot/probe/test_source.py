@@ -111,13 +111,15 @@ def test_a_rule_for_a_field_that_is_worked_out_is_still_found():
     assert list(read(WIDGET.replace('IfChange("size"', "IfChange(key"))["acme_widget"].rules) == [UNNAMED]
 
 
-def test_a_release_is_fetched_by_its_tag(tmp_path):
+@pytest.mark.parametrize("can_filter", [True, False])
+def test_a_release_is_fetched_by_its_tag(tmp_path, can_filter):
     origin = tmp_path / "origin"
     (origin / "internal").mkdir(parents=True)
     (origin / "internal/widget.go").write_text(WIDGET)
     (origin / "internal/widget_test.go").write_text("package widgets")
     for command in (
         "init -q",
+        f"config uploadpack.allowFilter {can_filter}",
         "add .",
         "-c user.name=a -c user.email=a@example.com commit -qm a",
         "tag v4.0.0",
@@ -127,3 +129,5 @@ def test_a_release_is_fetched_by_its_tag(tmp_path):
     [(path, text)] = go_files(tmp_path / "clone", origin.as_uri(), "4.0.0", ["internal"])
 
     assert (path, text.strip()) == ("internal/widget.go", WIDGET.strip())
+    listing = ["git", "-C", tmp_path / "clone", "rev-list", "--objects", "--missing=print", "v4.0.0"]
+    assert subprocess.check_output(listing, text=True).count("?") == can_filter  # the file that is not read
