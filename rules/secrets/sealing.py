@@ -29,7 +29,6 @@ _PROCESS_KEY = os.urandom(32)
 _BASE64_RUN = lazy_pattern(r"(?<![A-Za-z0-9+/])[A-Za-z0-9+/]{16,}+={0,2}")
 _SEALED = lazy_pattern(rf'(?:{TOKEN.pattern}|[\s{{}}\[\]:,"{ENCODED}]|true|false|null)*+')
 _CODE = lazy_pattern(r"\n|\w \w+ .{0,80}[;(){}<]")  # as opposed to a password or a passphrase
-_NO_SPACE = lazy_pattern(r"\S+")
 _NO_BLANK = lazy_pattern(r"[^\0]+")
 _CONTEXT = 1_000  # characters
 _SEPARATOR = lazy_pattern(r"[=:<\s]")
@@ -206,14 +205,14 @@ class Secrets:
     def hide_values(self, text: str, mask: Callable[[str], str] = lambda _: HIDDEN, name: str = "") -> str:
         """`hide` for a value or a file, which may also hold a chosen password. Names and messages do not."""
         spans = self._hidden_spans(text, name)
-        return _masked(text, spans + self.chosen_spans(_hollowed(text, spans), name), mask)
+        return _masked(text, spans + _beside(spans, text, partial(self.chosen_spans, name=name)), mask)
 
     def _hidden_spans(self, text: str, name: str) -> list[Span]:
         is_a_name = not _SEPARATOR.search(text) and self.scrub(text) == text  # a name, mostly asked for again
         spans = [] if is_a_name else self._spans(text, self._name_kind)
         spans += self.learned_spans(text)
         spans = self._worth_hiding(text, spans) if spans else spans
-        spans += self.suspect_spans(text, name)
+        spans += _beside(spans, text, partial(self.suspect_spans, name=name))
         if OPEN in text:
             spans += (token.span() for token in TOKEN.finditer(text))
         return spans
@@ -282,10 +281,16 @@ def _without_tokens(text: str) -> str:
     return TOKEN.sub(lambda token: "\0" * len(token[0]), text) if OPEN in text else text
 
 
-def _hollowed(text: str, hidden: list[Span]) -> str:
-    """Long text that is hidden anyway is not searched for passwords. Its ends stay, as context."""
-    insides = [(start + _CONTEXT, end - _CONTEXT) for start, end in hidden if end - start > 2 * _CONTEXT]
-    return replace_spans(text, insides, partial(_NO_SPACE.sub, lambda run: "\0" * len(run[0])))
+def _beside(hidden: list[Span], text: str, search: Callable[[str], list[Span]]) -> list[Span]:
+    """Long text that is hidden anyway is not searched again. Its ends are, as context."""
+    insides = sorted(
+        (start + _CONTEXT, end - _CONTEXT) for start, end in hidden if end - start > 2 * _CONTEXT
+    )
+    found, at = [], 0
+    for start, end in (*insides, (len(text), len(text))):
+        found += [(at + first, at + last) for first, last in search(text[at:start])]
+        at = max(at, end)
+    return found
 
 
 def _masked(text: str, spans: list[Span], mask: Callable[[str], str]) -> str:
