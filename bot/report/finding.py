@@ -76,6 +76,8 @@ def reasons(finding: Finding, context: Context, *, located: bool) -> Line:
         else:
             is_the_edit = finding.introduced and not finding.is_line_a_guess
             blame = (f"{whose} at " if is_the_edit else see, at, ".")
+    elif finding.is_line_a_guess:
+        blame = (f"{whose}, but perhaps not on this line.",)
     return doc.joined([doc.sentences(finding.explanation), blame])
 
 

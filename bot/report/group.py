@@ -37,7 +37,8 @@ def diagnosis(
         each.member and each.member not in finding.headline for each in differences
     )
     fix_places = [Location(hunk.path, hunk.line) for hunk in finding.fix.hunks] if finding.fix else []
-    why = reasons(finding, context, located=located or fix_places == [finding.location])
+    is_at_the_fix = fix_places == [finding.location] and not finding.is_line_a_guess
+    why = reasons(finding, context, located=located or is_at_the_fix)
     loss = doc.sentences(finding.loss)
     apart = loses_data(finding) or len(doc.flat(why + loss)) > PARAGRAPH_CHARACTERS
     return [

@@ -51,6 +51,7 @@ def _finding(ruling: Ruling) -> Json:
         "avoidable": finding.avoidable,
         "introduced": finding.introduced,
         "location": msgspec.to_builtins(finding.location),
+        "line_is_a_guess": finding.is_line_a_guess or bool(finding.location and finding.introduced is None),
         "outcome": ruling.outcome,
         "type": finding.type,
         "deposed": finding.deposed,

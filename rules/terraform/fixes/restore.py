@@ -13,10 +13,11 @@ from rules.secrets.known import parsed
 from rules.terraform.fixes import hcl_text
 from rules.terraform.fixes.remedy import IgnoreChanges, Intent, Remedy, Wrap, edits_of, is_in_the_repository
 from rules.terraform.fixes.trial import Trial
-from rules.terraform.hcl.syntax import NOT_CONSTANT, Attribute, Block, Expr, constant, dotted
+from rules.terraform.hcl.syntax import NOT_CONSTANT, Attribute, Block, Expr, constant, dotted, references
 from rules.terraform.pairing.forecast import Forecast
 from rules.terraform.trace.forcing_value import ForcingValue
 from rules.terraform.trace.provider_catalog import ProviderCatalog
+from rules.terraform.trace.scope import Instance
 from rules.terraform.trace.values import Traced, history, plain
 from rules.values.differences import shared_ends
 
@@ -112,10 +113,23 @@ def _around(expr: Expr, forced: ForcingValue) -> Iterator[Candidate]:
     assert forced.instance
     owner = forced.instance if expr.owner.file in forced.instance.scope.module.files else forced.caller
     if owner and owner.key is not None:
-        key = "count.index" if isinstance(owner.key, int) else "each.key"
-        guard = f"{key} == {hcl_text.literal(owner.key)} ? {stored} : "
-        yield Candidate((Wrap(expr, guard, ""),), expr, remark=say("The other instances keep their values."))
+        yield from _for_one_instance(expr, owner, stored)
     yield Candidate((hcl_text.replace(expr, stored),), expr)
+
+
+def _for_one_instance(expr: Expr, owner: Instance, stored: str) -> Iterator[Candidate]:
+    """A lone instance needs no condition, unless the value is meant to differ in the next one."""
+    is_alone = len(owner.scope.keys(owner.name) or ()) == 1
+    if is_alone and not any(names[0] in ("count", "each") for _, names in references(expr)):
+        return
+    key = "count.index" if isinstance(owner.key, int) else "each.key"
+    guard = f"{key} == {hcl_text.literal(owner.key)} ? {stored} : "
+    remark = (
+        "Instances that you add later are not affected."
+        if is_alone
+        else "The other instances keep their values."
+    )
+    yield Candidate((Wrap(expr, guard, ""),), expr, remark=say(remark))
 
 
 def may_be_null(forced: ForcingValue) -> bool:

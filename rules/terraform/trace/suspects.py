@@ -131,6 +131,8 @@ class Suspects:
         if edit.around and edit.around.end and "\n" not in edit.around.text:
             return location_of(edit.around)
         assert edit.base
+        if isinstance(edit.base, Attribute) and edit.base.name:  # one edit, whichever of its members is read
+            return location_of(edit.base, "base")
         return location_of(self._departure(edit) or _narrowed(edit.base, _passed(self._then, edit)), "base")
 
 

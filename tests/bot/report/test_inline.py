@@ -1,10 +1,14 @@
+import json
+
 import pytest
 from msgspec import structs
 
 from bot.policy.rulings import Ruling
 from bot.report.inline import gone_comment, inline_comments
+from bot.report.json_format import json_report
 from rules.model.findings import Fix, Hunk, Location
 from tests.bot.report.verdicts import APP, anywhere, finding, follower, verdict
+from tests.rules.cases import analyse
 
 HUNK = Hunk("main.tf", 5, ('  name = "A"',), ('  name = "a"',))
 
@@ -72,3 +76,15 @@ def test_a_new_commit_alone_does_not_change_a_comment():
     later = structs.replace(APP, commit="a" * 40)
     assert inline_comments(result, APP, anywhere) == inline_comments(result, later, anywhere)
     assert gone_comment(later) == "The finding that was reported here is gone as of `aaaaaaa`."
+
+
+@pytest.mark.parametrize(
+    ("case", "is_a_guess"),
+    [("import-unread-in-shared-module", True), ("vpc-cidr-cascade", False)],
+)
+def test_a_line_that_is_only_a_guess_is_marked_there_and_in_json(case, is_a_guess):
+    found = analyse(case).findings[0]
+    judged = verdict(found)
+    [comment] = inline_comments(judged, APP, anywhere)
+    assert ("perhaps not on this line" in comment.body) == is_a_guess
+    assert json.loads(json_report(judged))["findings"][0]["line_is_a_guess"] is is_a_guess

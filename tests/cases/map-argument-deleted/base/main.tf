@@ -1,0 +1,10 @@
+module "links" {
+  source = "./modules/links"
+
+  name = "hub"
+  groups = {
+    web = "public"
+    app = "private"
+    db  = "data"
+  }
+}

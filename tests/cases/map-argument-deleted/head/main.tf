@@ -1,0 +1,5 @@
+module "links" {
+  source = "./modules/links"
+
+  name = "hub"
+}
