@@ -85,6 +85,8 @@ def _resource(module, resource):
         block = Block(module, author.fresh(idioms.LABELS), leader.shape, resource.type, paired=True)
         repeat, leader_id = (code.replace("@", leader.address) for code in leader.shape.paired)
         module.draft.extend(block.repeat, f"  {repeat}\n\n")
+        if author.takes_it_whole():
+            leader_id = idioms.WHOLE_PAIRED_IDS[leader.shape.paired[0]].replace("@", leader.address)
         pieces = [leader_id]
     else:
         block = _start(module, resource.type, _shape(module))
@@ -93,7 +95,7 @@ def _resource(module, resource):
             leader.is_trigger = True
             lifecycle = f"\n  lifecycle {{\n    replace_triggered_by = [{leader.address}]\n  }}\n"
         elif leader:
-            pieces.append(leader.id)
+            pieces.append(_whole_id(block, leader) if author.takes_it_whole() else leader.id)
     if leader:
         _follow(block, leader)
     elif module.parent and module.parent.blocks and author.chance(0.4):
@@ -107,10 +109,23 @@ def _resource(module, resource):
     return block
 
 
+def _whole_id(block, leader):
+    module, whole = block.module, leader.address
+    if module.author.chance(0.3):
+        whole = module.local(f"{block.name}_parent", whole)
+    return module.random.choice(idioms.WHOLE_IDS).replace("@", whole)
+
+
 def _id_from_the_caller(block):
     module = block.module
     leader = module.random.choice(module.parent.blocks)
     _follow(block, leader)
+    if module.author.takes_it_whole():
+        for call in module.calls:
+            module.give(call, f"{block.name}_parent", leader.address)
+        return module.random.choice(idioms.WHOLE_IDS).replace(
+            "@", module.variable(f"{block.name}_parent", "any")
+        )
     for call in module.calls:
         module.give(call, f"{block.name}_parent_id", leader.id)
     return module.variable(f"{block.name}_parent_id", "string")
@@ -153,6 +168,8 @@ def _calls(parent, resources, depth):
     yield from _populate(child, resources, depth + 1)
     shown = child.blocks[-1]
     child.add("outputs.tf", f'output "id" {{\n  value = {shown.id}\n}}\n')
+    if author.takes_it_whole():  # only those that read the whole module depend on it
+        child.add("outputs.tf", f'output "label" {{\n  value = {child.expression("text", 1)}\n}}\n')
     for call in calls:
         _follow(call, shown)
     parent.blocks += calls

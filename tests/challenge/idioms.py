@@ -129,6 +129,21 @@ SHAPES = [
     ),
 ]
 
+# Earlier seeds use no block whole, and so keep the meaning that they had when they were measured.
+FIRST_SEED_WITH_WHOLE_BLOCKS = 12_000
+# Texts that read a resource or a module, @, as one value. They hold however the block repeats.
+WHOLE_IDS = (
+    "md5(jsonencode(@))",
+    "substr(sha1(yamlencode({ parent = @ })), 0, 8)",
+    'try(lookup(@, "id"), join(",", [for each in @ : each.id]))',
+    'try(merge(@, { owner = "platform" }).id, join(",", values(@)[*].id), join(",", @[*].id))',
+    'join(",", [for each in flatten([@]) : try(each.id, join("+", values(each)[*].id))])',
+)
+WHOLE_PAIRED_IDS = {
+    "for_each = @": "md5(jsonencode(each.value))",
+    "count = length(@)": "md5(jsonencode(@[count.index]))",
+}
+
 
 class Resource(NamedTuple):
     type: str
@@ -184,7 +199,7 @@ EDITS = {
     "reformatted": Kind(1),
     "equal rewrite": Kind(3),
     "unused variable": Kind(1),
-    "in-place field": Kind(2),
+    "in-place field": Kind(2, _CHANGED),  # it reaches whatever reads the whole resource
 }
 
 STAGES = ["dev", "prod", "qa", "uat"]

@@ -7,7 +7,7 @@ from random import Random
 
 from tests.challenge.blocks import write_configuration
 from tests.challenge.draft import Draft
-from tests.challenge.idioms import EDITS
+from tests.challenge.idioms import EDITS, FIRST_SEED_WITH_WHOLE_BLOCKS
 from tests.challenge.values import Author
 
 LAGGING_SHARE = 0.3
@@ -76,7 +76,7 @@ class PullRequest:
 
 
 def generate(seed):
-    author = Author(Random(seed))
+    author = Author(Random(seed), seed >= FIRST_SEED_WITH_WHOLE_BLOCKS)
     blocks = write_configuration(author)
     random, offered = author.random, author.draft.offered
     unapplied = _choose(random, offered, random.randint(1, 2)) if author.chance(LAGGING_SHARE) else ()

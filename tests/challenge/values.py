@@ -13,12 +13,16 @@ _HOLE = re.compile(rf"<({'|'.join(idioms.EXPRESSIONS)})>")
 class Author:
     """What the modules of one configuration share."""
 
-    def __init__(self, random):
+    def __init__(self, random, uses_whole_blocks):
         self.random, self.draft = random, Draft()
+        self.uses_whole_blocks = uses_whole_blocks
         self._used = Counter()
 
     def chance(self, share):
         return self.random.random() < share
+
+    def takes_it_whole(self):
+        return self.uses_whole_blocks and self.chance(0.7)
 
     def fresh(self, words, joint="_"):
         word = self.random.choice(words.split())
