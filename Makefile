@@ -65,8 +65,8 @@ $(INSTALLED): pyproject.toml
 	micromamba install --yes --quiet --prefix $(CURDIR)/.tools --channel conda-forge $(PROOF_PROGRAMS)
 
 # One file out of an npm package: $(call from-npm,PACKAGE,PATH IN IT)
-from-npm = cd .tools && archive=$$(npm pack --silent $(1)) && tar -xzOf $$archive package/$(2) > download && \
-	mv download $(@F) && rm $$archive
+from-npm = cd .tools && archive=$$(npm pack --silent $(1)) && tar -xzOf $$archive package/$(2) > $(@F).part && \
+	mv $(@F).part $(@F) && rm $$archive
 
 .tools/api.github.com.json: | .tools/bin/terraform
 	$(call from-npm,@octokit/openapi@24.0.0,generated/$(@F))

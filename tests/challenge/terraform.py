@@ -120,10 +120,7 @@ def _run(folder, *arguments):
         "TF_INPUT": "0",
         "TF_IN_AUTOMATION": "1",
         "CHECKPOINT_DISABLE": "1",
-        # These save a third of the CPU time of so short a run.
-        "GOGC": "off",
-        "GOMEMLIMIT": "500MiB",
-        "GOMAXPROCS": "1",
+        **toolchain.FOR_A_SHORT_RUN,
     }
     command = [toolchain.find("terraform"), *arguments]
     done = subprocess.run(command, cwd=folder, env=environment, capture_output=True, text=True, timeout=600)

@@ -85,6 +85,8 @@ def laboratory(case, *trees):
         _publish_modules(case, scratch, environment)
         if clouds:
             environment |= stack.enter_context(pretend_cloud(case.cloud, scratch))
+        else:
+            environment |= toolchain.FOR_A_SHORT_RUN
         yield lambda tree: Checkout(case, tree, Path(tempfile.mkdtemp(dir=scratch)), environment)
 
 

@@ -19,6 +19,8 @@ PACKAGES = {
     "google": "terraform-provider-google=7.33.0",
     **{name: f"terraform-provider-{name}" for name in LOCAL_PROVIDERS},
 }
+# These save a third of the CPU time of a short run. A cloud provider needs more memory than they allow.
+FOR_A_SHORT_RUN = {"GOGC": "off", "GOMEMLIMIT": "500MiB", "GOMAXPROCS": "1"}
 
 
 def find(tool):

@@ -5,6 +5,7 @@ import subprocess
 
 from rules import Options, read_plans
 from rules.model.text import plain
+from tests.planlab.toolchain import FOR_A_SHORT_RUN
 from tests.tools import CASES, require
 
 OPTIONS = Options(digest_key=b"test")
@@ -51,7 +52,9 @@ class Terraform:
         done = subprocess.run(
             [self.program, *arguments],
             cwd=self.folder,
-            env=os.environ | {"CHECKPOINT_DISABLE": "1", "TF_INPUT": "0", "TF_CLI_CONFIG_FILE": os.devnull},
+            env=os.environ
+            | FOR_A_SHORT_RUN
+            | {"CHECKPOINT_DISABLE": "1", "TF_INPUT": "0", "TF_CLI_CONFIG_FILE": os.devnull},
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
         )
