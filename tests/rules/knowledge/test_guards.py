@@ -173,3 +173,12 @@ def test_every_row_has_a_source_and_names_types_with_its_attributes():
         for glob in row["types"].split():
             types = matching(schemas, glob) if "*" in glob else [glob]
             assert glob.startswith("kubernetes_") or any(has(type, paths) for type in types), row
+
+
+def test_termination_protection_does_not_hold_a_spot_instance():
+    assert "will not stop" in said("aws_spot_instance_request", {"disable_api_termination": True})
+
+
+def test_a_broker_configuration_can_be_left_in_place():
+    [guard] = safeguards("aws_mq_configuration", {"skip_destroy": True})
+    assert guard.effect == "keeps"

@@ -178,8 +178,9 @@ resource "aws_secretsmanager_secret" "no_window" {
   recovery_window_in_days = 0
 }
 
-resource "aws_sns_topic" "unknown_to_us" {
-  name = "alerts"
+resource "aws_xray_group" "unknown_to_us" {
+  group_name        = "alerts"
+  filter_expression = "responsetime > 5"
 }
 
 resource "aws_s3_bucket" "virginia" {
@@ -201,4 +202,72 @@ resource "aws_cloudwatch_log_group" "forgotten" {
 resource "aws_cloudwatch_log_group" "forgotten_and_renamed" {
   name         = "access"
   skip_destroy = true
+}
+
+resource "aws_api_gateway_deployment" "live" {
+  rest_api_id = "a1b2c3d4e5"
+  triggers    = { release = "1" }
+}
+
+resource "aws_organizations_account" "new_email" {
+  name  = "payments"
+  email = "aws@example.com"
+}
+
+resource "aws_organizations_account" "new_role" {
+  name      = "billing"
+  email     = "billing@example.com"
+  role_name = "Admin"
+}
+
+resource "aws_wafv2_rule_group" "bots" {
+  name     = "bots"
+  scope    = "REGIONAL"
+  capacity = 10
+  visibility_config {
+    cloudwatch_metrics_enabled = false
+    metric_name                = "bots"
+    sampled_requests_enabled   = false
+  }
+}
+
+resource "aws_wafv2_rule_group" "collides" {
+  name     = "geo"
+  scope    = "REGIONAL"
+  capacity = 10
+  visibility_config {
+    cloudwatch_metrics_enabled = false
+    metric_name                = "bots"
+    sampled_requests_enabled   = false
+  }
+  lifecycle {
+    create_before_destroy = true
+  }
+}
+
+resource "aws_customer_gateway" "office" {
+  type       = "ipsec.1"
+  bgp_asn    = "65000"
+  ip_address = "203.0.113.10"
+}
+
+resource "aws_rds_cluster" "to_serverless" {
+  cluster_identifier = "reports"
+  engine             = "aurora-postgresql"
+  engine_mode        = "provisioned"
+}
+
+resource "aws_vpc_endpoint" "s3" {
+  vpc_id            = "vpc-0a1b2c3d"
+  service_name      = "com.amazonaws.eu-west-1.s3"
+  vpc_endpoint_type = "Gateway"
+}
+
+resource "aws_kinesis_stream" "clicks" {
+  name        = "clicks"
+  shard_count = 1
+}
+
+resource "aws_sns_topic" "alerts" {
+  name = "alerts"
 }

@@ -182,8 +182,9 @@ resource "aws_secretsmanager_secret" "no_window" {
   recovery_window_in_days = 0
 }
 
-resource "aws_sns_topic" "unknown_to_us" {
-  name = "alarms"
+resource "aws_xray_group" "unknown_to_us" {
+  group_name        = "alarms"
+  filter_expression = "responsetime > 5"
 }
 
 resource "aws_s3_bucket" "virginia" {
@@ -205,4 +206,72 @@ resource "aws_cloudwatch_log_group" "forgotten" {
 resource "aws_cloudwatch_log_group" "forgotten_and_renamed" {
   name         = "access-log"
   skip_destroy = true
+}
+
+resource "aws_api_gateway_deployment" "live" {
+  rest_api_id = "a1b2c3d4e5"
+  triggers    = { release = "2" }
+}
+
+resource "aws_organizations_account" "new_email" {
+  name  = "payments"
+  email = "cloud@example.com"
+}
+
+resource "aws_organizations_account" "new_role" {
+  name      = "billing"
+  email     = "billing@example.com"
+  role_name = "Owner"
+}
+
+resource "aws_wafv2_rule_group" "bots" {
+  name     = "bots"
+  scope    = "REGIONAL"
+  capacity = 50
+  visibility_config {
+    cloudwatch_metrics_enabled = false
+    metric_name                = "bots"
+    sampled_requests_enabled   = false
+  }
+}
+
+resource "aws_wafv2_rule_group" "collides" {
+  name     = "geo"
+  scope    = "REGIONAL"
+  capacity = 50
+  visibility_config {
+    cloudwatch_metrics_enabled = false
+    metric_name                = "bots"
+    sampled_requests_enabled   = false
+  }
+  lifecycle {
+    create_before_destroy = true
+  }
+}
+
+resource "aws_customer_gateway" "office" {
+  type       = "ipsec.1"
+  bgp_asn    = "65000"
+  ip_address = "203.0.113.20"
+}
+
+resource "aws_rds_cluster" "to_serverless" {
+  cluster_identifier = "reports"
+  engine             = "aurora-postgresql"
+  engine_mode        = "serverless"
+}
+
+resource "aws_vpc_endpoint" "s3" {
+  vpc_id            = "vpc-0a1b2c3d"
+  service_name      = "com.amazonaws.eu-west-1.s3"
+  vpc_endpoint_type = "Interface"
+}
+
+resource "aws_kinesis_stream" "clicks" {
+  name        = "events"
+  shard_count = 1
+}
+
+resource "aws_sns_topic" "alerts" {
+  name = "alarms"
 }

@@ -114,3 +114,30 @@ resource "azurerm_key_vault" "purgeable" {
   tenant_id           = "00000000-0000-0000-0000-000000000000"
   sku_name            = "standard"
 }
+
+resource "azurerm_servicebus_namespace" "up" {
+  name                         = "shop-orders"
+  resource_group_name          = "shop"
+  location                     = "westeurope"
+  sku                          = "Premium"
+  capacity                     = 1
+  premium_messaging_partitions = 1
+}
+
+resource "azurerm_servicebus_namespace" "down" {
+  name                         = "shop-events"
+  resource_group_name          = "shop"
+  location                     = "westeurope"
+  sku                          = "Standard"
+  capacity                     = 0
+  premium_messaging_partitions = 0
+  lifecycle {
+    create_before_destroy = true
+  }
+}
+
+resource "azurerm_user_assigned_identity" "app" {
+  name                = "id-app"
+  resource_group_name = "shop"
+  location            = "westeurope"
+}

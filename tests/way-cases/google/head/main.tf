@@ -100,3 +100,7 @@ resource "google_pubsub_subscription" "orders" {
   topic  = "projects/lab-project/topics/orders"
   filter = "attributes:paid"
 }
+
+resource "google_pubsub_topic" "orders" {
+  name = "orders-v2"
+}
