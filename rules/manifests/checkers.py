@@ -47,7 +47,7 @@ def _upjet(pair: Pair, context: CheckContext) -> CheckedEdit | None:
     kind = kind_of(pair.after)
     if not (kind and covers(kind.terraform_type, context.options.catalog_folders)):
         return None
-    edit = ManagedEdit(pair, kind, context.options, lambda: context.searches.packages)
+    edit = ManagedEdit(pair, kind, context.options, context.searches)
     return CheckedEdit(edit.refusal(context.masking), edit.warnings)
 
 

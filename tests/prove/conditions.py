@@ -34,11 +34,11 @@ class PlannedEdit(NamedTuple):
     def said(self):
         kind = Kind(FAMILIES[self.type.partition("_")[0]], "", False, self.type)
         pair = Pair(*map(_manifest, self.configs))
-        outcomes = {
-            ArgumentOutcomes(edit, pair, kind, ()).under(Release("", self.version))
-            for edit in ArgumentDiffer(pair, kind, ()).edits()
-        }
-        return "replaces" if "refuses" in outcomes else "updates" if outcomes <= {"allows"} else "uncertain"
+        release = Release("", self.version)
+        edits = [ArgumentOutcomes(edit, pair, kind, ()) for edit in ArgumentDiffer(pair, kind, ()).edits()]
+        if any(edit.is_certain([release]) for edit in edits):
+            return "replaces"
+        return "updates" if all(edit.under(release) == "allows" for edit in edits) else "uncertain"
 
     @property
     def is_wrong(self):

@@ -142,7 +142,8 @@ def _behaviour(catalog: Catalog, type: str, field: Field, entries: list[Override
     if condition and condition.replaces == "never":
         field, condition = replace(field, outcomes=UPDATES * 4), None
     field_at = partial(_field_at, catalog, type)
-    return Behaviour(catalog.version, field, condition, field_at, from_source=bool(catalog.header.base))
+    keeps_empty = any(each.keeps_empty for each in entries)
+    return Behaviour(catalog.version, field, condition, field_at, bool(catalog.header.base), keeps_empty)
 
 
 def _field_at(catalog: Catalog, type: str, path: str) -> Field | None:

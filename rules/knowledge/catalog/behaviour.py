@@ -21,6 +21,7 @@ class Behaviour(NamedTuple):
     condition: Override | None = None
     field_at: Callable[[str], Field | None] = lambda path: None  # the type's other fields
     from_source: bool = False  # read from the provider's source, where the others were probed
+    keeps_empty: bool = False  # an empty string is a value like any other
 
     @property
     def verdict(self) -> Effect:
@@ -58,15 +59,16 @@ class Behaviour(NamedTuple):
         if field.is_block:
             before, after = _count(before, field), _count(after, field)
         else:
-            before, after = (field.default if value is None else value for value in (before, after))
+            before, after = (self._stored(value, field) for value in (before, after))
         # Where the cloud fills in a value, writing one down may change nothing.
         unseen = before is None and field.computed
-        if before == after or str(before) == str(after) or not (before or after or unseen):
+        is_respelled = None not in (before, after) and str(before) == str(after)
+        if before == after or is_respelled or not (before or after or unseen):
             return False
         if is_empty(after) and removal == NO_CHANGE:
-            if after is None or not (condition and (field.required or isinstance(after, list))):
+            if after is None or not (field.required or isinstance(after, list)):
                 return None if self._changes_set_member(resource) else False
-            unseen = field.computed  # Terraform sends an empty list, but Crossplane leaves it out
+            unseen = not field.required  # Terraform sends an empty list, but Crossplane leaves it out
         if after is None and condition and field.computed and removal != REPLACES:
             return False  # it keeps its value
         if condition:
@@ -74,7 +76,13 @@ class Behaviour(NamedTuple):
             forces = FieldEdit(condition, UNKNOWN if unseen else old, new, resource, self.field_at).forces()
         else:
             forces = self._decide(before, after)
+            unseen = unseen or (after is None and field.computed)  # it may be filled in as it was
         return None if forces and unseen else forces
+
+    def _stored(self, value: Any, field: Field) -> Any:
+        if field.shape == "set" and isinstance(value, list):
+            return list({str(member): member for member in value}.values())
+        return field.default if value is None else " " if value == "" and self.keeps_empty else value
 
     def _changes_set_member(self, resource: ResourceEdit | None) -> bool:
         """Whether a block leaves a set's member that stays. The probe's member was empty without it."""
@@ -94,15 +102,17 @@ class Behaviour(NamedTuple):
         outcomes = self.field.outcomes
         if self._value_matters:
             return None
-        if after in ([], {}) and outcomes[model.SHRUNK] == REPLACES != outcomes[model.REMOVED]:
+        if after in ([], {}) and (outcomes[model.SHRUNK], outcomes[model.REMOVED]) == (REPLACES, UPDATES):
             return None  # the plugin framework tells an empty collection from none, and SDKv2 does not
-        if is_empty(after):
+        if is_empty(after) and outcomes[model.REMOVED] != NO_CHANGE:
             return FORCES.get(outcomes[model.REMOVED])
         if is_empty(before) and outcomes[model.SET] != NO_CHANGE:
             return FORCES.get(outcomes[model.SET])
         found = {outcomes[way] for way in _ways(before, after, self.field)}
         if REPLACES in found:
             return True
+        if self.field.is_block and NO_CHANGE in found and REPLACES in outcomes:
+            return None  # the probe could not repeat it
         return False if found <= {UPDATES, NO_CHANGE} else None
 
 

@@ -6,12 +6,11 @@ Every test has three answers: True, False, and None where the values do not tell
 import json
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from functools import lru_cache
-from ipaddress import IPv4Network
 from typing import Any, NamedTuple
 
 from msgspec import Struct
 
+from rules.knowledge.address_ranges import is_narrowed
 from rules.knowledge.catalog.curated import Override
 from rules.knowledge.catalog.files import fold
 from rules.knowledge.catalog.model import Field
@@ -109,7 +108,10 @@ class FieldEdit(NamedTuple):
             return False
         if type(before) is type(after) is Indirect:
             return True
-        return _text(before) != _text(after) if _is_plain(before) and _is_plain(after) else None
+        if not (_is_plain(before) and _is_plain(after)):
+            return None
+        short, long = sorted((_text(before), _text(after)), key=len)
+        return None if short and long.endswith(f"/{short}") else short != long  # a link may equal its end
 
     def _values(self, path: str) -> tuple[Any, Any]:
         if self.resource is None:
@@ -181,14 +183,19 @@ def _spelling(member: Any) -> str:
 
 
 def _parts(member: Any) -> Iterable[Any]:
-    return member.values() if isinstance(member, Mapping) else [member]
+    if not isinstance(member, Mapping):
+        return [member]
+    return [*member.values(), *(f"{key}:{value}" for key, value in member.items())]
 
 
 def _is_shrunk(before: Any, after: Any) -> bool | None:
     if isinstance(before, list) or isinstance(after, list):
         return bool(_beyond(before, after))
     old, new = ([int(digits) for digits in re.findall(r"\d{1,18}", _text(each))] for each in (before, after))
-    return new < old[: len(new)] if old and new else None
+    is_open_ended = len(new) < len(old) or (len(new) > len(old) and _text(before).endswith(".x"))
+    if not (old and new) or (is_open_ended and old[: len(new)] == new[: len(old)]):
+        return None  # providers differ on where `3.7` and `3.7.x` stand among the versions that they cover
+    return new < old
 
 
 _COMPARISONS: dict[str, Callable[[Any, Any], bool | None]] = {
@@ -198,22 +205,6 @@ _COMPARISONS: dict[str, Callable[[Any, Any], bool | None]] = {
     "kept": lambda before, after: len(_beyond(before, after)) < len(_members(before)),
     "extended": lambda before, after: _members(after)[: len(_members(before))] == _members(before),
 }
-
-
-def is_narrowed(before: Any, after: Any) -> bool | None:
-    """Whether an address range no longer covers the old one."""
-    old, new = _range(str(before)), _range(str(after))
-    if old is None or new is None:
-        return None
-    return new.prefixlen > old.prefixlen or old.network_address not in new
-
-
-@lru_cache(maxsize=256)  # parsing is slow, and each range is asked about several times
-def _range(text: str) -> IPv4Network | None:
-    try:
-        return IPv4Network(text, strict=False)
-    except ValueError:
-        return None
 
 
 def _any(answers: Iterable[bool | None]) -> bool | None:

@@ -40,9 +40,13 @@ class Field(Struct, frozen=True, array_like=True, omit_defaults=True, gc=False):
         return self.is_block and not self.required and is_ignored
 
     @property
-    def is_one_way_block(self) -> bool:
-        """Adding it replaces and removing it does not, so its fields may not be looked at once it is gone."""
-        return self.is_block and self.outcomes[SET:] == REPLACES + UPDATES
+    def may_hide_fields(self) -> bool:
+        """Removing this block updates, and its fields may not be looked at once it is gone.
+
+        The plugin framework never looks at them. Unlike SDKv2, it lets the probe repeat any block.
+        """
+        is_suspect = self.outcomes[SET] == REPLACES or self.outcomes[GROWN] != NO_CHANGE
+        return self.is_block and self.outcomes[REMOVED] == UPDATES and is_suspect
 
     @property
     def verdict(self) -> Effect:

@@ -1,7 +1,7 @@
 """Walks `spec.forProvider` at base and head beside the Terraform schema, and lists the edited arguments."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import zip_longest
 from typing import Any, Literal, NamedTuple
 
@@ -11,7 +11,7 @@ from rules.knowledge.catalog.conditions import value_at
 from rules.knowledge.catalog.model import Field
 from rules.manifests.changed_nodes import member_path
 from rules.manifests.crossplane.kinds import Kind
-from rules.manifests.crossplane.links import is_same_link
+from rules.manifests.crossplane.links import LinkSwap, link_swap
 from rules.manifests.kustomize.merging import strategic_merge
 from rules.manifests.model import Manifest, Pair
 from rules.model.values import is_empty
@@ -30,6 +30,7 @@ class ArgumentPath(NamedTuple):
     member: str = "spec.forProvider"  # as head spells it
     within_set: str = ""  # the outermost set of blocks that holds it
     old_argument: str = ""  # differs from `argument` if a block has moved
+    gone: tuple[tuple[str, ...], ...] = ()  # the blocks around it whose element head no longer has
 
 
 class EditedArgument(NamedTuple):
@@ -38,11 +39,15 @@ class EditedArgument(NamedTuple):
     before: Node | None
     after: Node | None
     via: SetBy = "value"
+    link: LinkSwap | None = None
 
 
 class ArgumentDiffer:
-    def __init__(self, pair: Pair, kind: Kind, folders: Sequence[str]) -> None:
+    def __init__(
+        self, pair: Pair, kind: Kind, folders: Sequence[str], configured_project: Callable[[], str] = str
+    ) -> None:
         self.pair, self.kind, self.folders = pair, kind, folders
+        self._configured_project = configured_project
         self.facts = document("crossplane")[kind.family]
 
     def edits(self) -> list[EditedArgument]:
@@ -66,7 +71,7 @@ class ArgumentDiffer:
             terraform_name = field.path.rpartition(".")[2] if field else name
             member = member_path(at.member, written.key)
             argument, old_argument = at.argument + terraform_name, at.old_argument + terraform_name
-            place = ArgumentPath((*at.names, name), argument, member, at.within_set, old_argument)
+            place = ArgumentPath((*at.names, name), argument, member, at.within_set, old_argument, at.gone)
             was, now = old and old.node, new and new.node
             if plain(was) == plain(now) and old and new and old.via == new.via:
                 continue
@@ -75,7 +80,19 @@ class ArgumentDiffer:
             elif field and field.is_block:
                 yield from self._blocks(was, now, initial and initial.node, field, place)
             elif not self._is_same(name, field, was, now):
-                yield EditedArgument(place, field, was, now)
+                link = self._link(was, now, before.string(f"{name}Project") if before else "")
+                if not (link and field and link.is_ignored(self.kind.terraform_type, field.path)):
+                    yield EditedArgument(place, field, was, now, link=link)
+
+    def _link(self, before: Node | None, after: Node | None, stated_project: str) -> LinkSwap | None:
+        """A field may have a project of its own, as `subnetwork` has `subnetworkProject`."""
+        link = link_swap(before.text, after.text) if before and after else None
+        if not link or link.change == "url":
+            return link
+        places = ("spec", "forProvider"), ("spec", "initProvider"), ("status", "atProvider")
+        stated = (side.node.string(*place, "project") for side in self.pair for place in places)
+        project = stated_project or next(filter(None, stated), "") or self._configured_project()
+        return link._replace(own_project=project)
 
     def _target(self, at: ArgumentPath, key: str) -> tuple[str, Field | None, SetBy]:
         """The argument that a key sets, by its value or by naming another object."""
@@ -95,9 +112,9 @@ class ArgumentDiffer:
         self, before: Node | None, after: Node | None, ignored: Node | None, field: Field, at: ArgumentPath
     ) -> Iterator[EditedArgument]:
         olds, news, initials = map(members, (before, after, ignored))
-        if len(olds) != len(news):
-            yield EditedArgument(at, field, before, after, "block")
         is_set = field.shape == "block-set"
+        if len(block_values(before, field)) != len(block_values(after, field)):
+            yield EditedArgument(at, field, before, after, "block")
         written = after or before
         is_list = written is not None and isinstance(written.value, list)
         paired = paired_as_set if is_set else paired_by_position
@@ -112,6 +129,7 @@ class ArgumentDiffer:
                 old_argument=f"{at.old_argument}.{position if was is None else was}.",
                 member=f"{at.member}[{position}]" if is_list else at.member,
                 within_set=at.within_set or (at.member if is_set and is_list else ""),
+                gone=at.gone if new else (*at.gone, at.names),
             )
             initial = initials[position] if position < len(initials) else None
             yield from self._block(old, new, initial, inside)
@@ -122,16 +140,18 @@ class ArgumentDiffer:
             olds, news = ({canonical(plain(each)) for each in members(side)} for side in (before, after))
             return olds == news
         if not (before and after and before.text and after.text):
-            return is_empty(plain(before)) and is_empty(plain(after))
+            sides = plain(before), plain(after)
+            # Whether an empty string differs from none is the catalog's to say.
+            return all(map(is_empty, sides)) and not (field and "" in sides and None in sides)
         old, new = before.text, after.text
-        if field and f"{self.kind.terraform_type}.{field.path}" in self.facts.get("json_by_value", ()):
+        path = field and f"{self.kind.terraform_type}.{field.path}"
+        if path in self.facts.get("json_by_value", ()):
             return old == new or same_json(old, new)
+        if path in self.facts.get("caseless", ()):
+            return old.lower() == new.lower()
         if name in self.facts.get("labels", ()):
             old, new = (each.replace(" ", "").lower() for each in (old, new))
-        if old == new or not field:
-            return old == new
-        project = self.pair.after.node.get("spec", "forProvider", "project")
-        return is_same_link(self.kind.terraform_type, field.path, old, new, project.text if project else None)
+        return old == new
 
 
 def _paired_by(key: str, olds: list[Node], news: list[Node]) -> Iterator[Positions]:
@@ -189,6 +209,12 @@ def _setting(block: Node | None, keys: list[tuple[str, SetBy]]) -> _Setting | No
 
 def resolves_always(reference: Node | None) -> bool:
     return any(each.string("policy", "resolve") == "Always" for each in members(reference))
+
+
+def block_values(node: Node | None, field: Field) -> list[Any]:
+    """A set holds each of its elements once."""
+    values = list(map(plain, members(node)))
+    return list({canonical(each): each for each in values}.values()) if field.shape == "block-set" else values
 
 
 def members(node: Node | None) -> list[Node]:

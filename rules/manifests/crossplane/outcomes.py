@@ -5,7 +5,14 @@ from functools import cached_property
 from typing import Literal
 
 from rules.knowledge.catalog import Answer, Indirect, ResourceEdit, lookup
-from rules.manifests.crossplane.edits import EditedArgument, arguments_of, members, resolves_always
+from rules.manifests.cause import EditCause, RefusedValue, cause_of_edit
+from rules.manifests.crossplane.edits import (
+    EditedArgument,
+    arguments_of,
+    block_values,
+    members,
+    resolves_always,
+)
 from rules.manifests.crossplane.kinds import Kind, Release
 from rules.manifests.model import Pair
 from rules.source.yaml_nodes import Node, plain
@@ -29,6 +36,30 @@ class ArgumentOutcomes:
     def refusing(self, releases: Sequence[Release]) -> list[Release]:
         return [release for release in releases if self.under(release) in ("refuses", "may-refuse")]
 
+    def cause(self, one_way: str | None = None) -> EditCause:
+        edit = self.edit
+        is_spelled = edit.via == "value" and not (self.is_other_object or self.depends_on_project)
+        path = tuple(edit.field.path.split(".")) if edit.field and is_spelled else ()
+        before, after = plain(edit.before), plain(edit.after)
+        return cause_of_edit(RefusedValue(before, after, one_way, self.kind.terraform_type, path))
+
+    def is_certain(self, releases: Sequence[Release]) -> bool:
+        """A provider may overlook a spelling, which the catalog's probes cannot show."""
+        if set(map(self.under, releases)) - {"unknown"} != {"refuses"}:
+            return False
+        is_respelled = self.cause().whole_value and not isinstance(plain(self.edit.after), list)
+        return not (is_respelled or (self.edit.link and self.edit.link.change == "to-name"))
+
+    @property
+    def is_other_object(self) -> bool:
+        """Whether a name is swapped with the link to its namesake in another project."""
+        return bool(self.edit.link and self.edit.link.is_same_project is False)
+
+    @property
+    def depends_on_project(self) -> bool:
+        link, field = self.edit.link, self.edit.field
+        return bool(link and field and link.is_ignored(self.kind.terraform_type, field.path) is None)
+
     def _outcome(self, release: Release) -> Outcome:
         answer = self.answer(release)
         if answer.field is None:
@@ -44,6 +75,7 @@ class ArgumentOutcomes:
             surely_differs = bool(named(edit.before) and named(edit.after))
         else:
             surely_differs = edit.via != "secret" and not (edit.before is None and answer.field.computed)
+        surely_differs = surely_differs and not self.depends_on_project
         return "refuses" if surely_differs and not self._is_in_unseen_block(release) else "may-refuse"
 
     def _is_in_unseen_block(self, release: Release) -> bool:
@@ -51,11 +83,18 @@ class ArgumentOutcomes:
         names = self.edit.place.names
         for path in (names[:length] for length in range(1, len(names) + 1)):
             block = lookup(self.kind.terraform_type, path, release.embeds, self.folders).field
-            if block and (block.is_kept_block or block.is_one_way_block):
-                was_out, is_out = (each in (None, []) for each in self._resource.values(path))
-                if is_out or (was_out and block.is_kept_block):
-                    return True
+            if (
+                block
+                and block.is_kept_block
+                and any(side in (None, []) for side in self._resource.values(path))
+            ):
+                return True
+            if block and block.may_hide_fields and self._is_gone(path):
+                return True
         return False
+
+    def _is_gone(self, block: tuple[str, ...]) -> bool:
+        return block in self.edit.place.gone or self._resource.values(block)[1] in (None, [])
 
     @cached_property
     def _resource(self) -> ResourceEdit:
@@ -69,8 +108,8 @@ class ArgumentOutcomes:
         edit = self.edit
         if edit.via == "value":
             return plain(edit.before), plain(edit.after)
-        if edit.via == "block":
-            return list(map(plain, members(edit.before))), list(map(plain, members(edit.after)))
+        if edit.via == "block" and edit.field:
+            return block_values(edit.before, edit.field), block_values(edit.after, edit.field)
         # Only the cluster knows the values, so two different ones stand in for them.
         old, new = Indirect("old"), Indirect("new")
         if answer.field and answer.field.shape in ("list", "set"):

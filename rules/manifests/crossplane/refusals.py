@@ -1,15 +1,16 @@
 """Finds the refused changes to one managed resource, and what else about its edit is worth a warning."""
 
-from collections.abc import Callable, Iterator
-from functools import cached_property
+from collections.abc import Iterator
+from functools import cached_property, partial
 
-from rules.manifests.cause import RefusedValue, cause_of_edit
 from rules.manifests.changed_nodes import SettledNode, changed_nodes, member_path
 from rules.manifests.crossplane import outcomes, packages, policies, wording
 from rules.manifests.crossplane.edits import ArgumentDiffer, EditedArgument
 from rules.manifests.crossplane.kinds import Kind
+from rules.manifests.crossplane.links import configured_project
 from rules.manifests.masking import Masking
-from rules.manifests.model import FieldChange, Manifest, Pair, Refusal
+from rules.manifests.model import FieldChange, Pair, Refusal
+from rules.manifests.searches import Searches
 from rules.model.options import Options
 from rules.model.text import Text, join, listing, say
 from rules.source.yaml_nodes import plain
@@ -35,21 +36,21 @@ _OTHER_REGION = (
 
 
 class ManagedEdit:
-    """`find_packages` reads untouched files, so it is called only where the release decides something."""
+    """`searches` reads untouched files, so it is asked only where they decide something."""
 
-    def __init__(
-        self, pair: Pair, kind: Kind, options: Options, find_packages: Callable[[], list[Manifest]]
-    ) -> None:
-        self.pair, self.kind, self.options, self._packages = pair, kind, options, find_packages
+    def __init__(self, pair: Pair, kind: Kind, options: Options, searches: Searches) -> None:
+        self.pair, self.kind, self.options, self._searches = pair, kind, options, searches
         self.address = pair.after.address
         self.warnings: list[Text] = []
         self.refused: list[outcomes.ArgumentOutcomes] = []
         if policies.may(pair.after, "Update"):
-            self._judge(ArgumentDiffer(pair, kind, options.catalog_folders).edits())
+            project = partial(configured_project, pair.after, searches)
+            self._judge(ArgumentDiffer(pair, kind, options.catalog_folders, project).edits())
 
     @cached_property
     def running(self) -> packages.PossibleReleases:
-        return packages.running(self.kind, self.pair.after, self.options.crossplane_versions, self._packages)
+        versions = self.options.crossplane_versions
+        return packages.running(self.kind, self.pair.after, versions, lambda: self._searches.packages)
 
     def _judge(self, edits: list[EditedArgument]) -> None:
         every_release = packages.any_release(self.kind).releases
@@ -112,11 +113,7 @@ class ManagedEdit:
         edit = argument.edit
         old, new = (SettledNode(node, plain(node)) for node in (edit.before, edit.after))
         one_way = argument.answer(argument.refusing(self.running.releases)[-1]).one_way
-        path = tuple(edit.field.path.split(".")) if edit.via == "value" and edit.field else ()
-        cause = cause_of_edit(RefusedValue(old.data, new.data, one_way, self.kind.terraform_type, path))
-        certain = set(map(argument.under, self.running.releases)) - {"unknown"} == {"refuses"}
-        if cause.whole_value and not isinstance(new.data, list):
-            certain = False  # a provider may overlook a spelling, which the catalog's probes cannot show
+        cause, certain = argument.cause(one_way), argument.is_certain(self.running.releases)
         members = [] if cause.whole_value else changed_nodes(old, new)
         for changed in members or [ChangedValue((), (), edit.before, edit.after)]:
             yield FieldChange(

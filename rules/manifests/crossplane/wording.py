@@ -56,6 +56,14 @@ def _spans(known: Sequence[Release], chosen: list[Release]) -> Text:
 def _doubt(argument: ArgumentOutcomes, running: PossibleReleases) -> Text:
     edit, release = argument.edit, argument.refusing(running.releases)[-1]
     answer, member = argument.answer(release), edit.place.member
+    if argument.is_other_object:
+        return say("In {}, the name alone means an object in another project than the link's.", member)
+    if argument.depends_on_project:
+        template = (
+            "In {}, the old name meant an object in this resource's own project, so the edit works only if"
+            " that is the link's project. We could not tell from the manifest or a {} in the repository."
+        )
+        return say(template, member, "ProviderConfig")
     if argument.under(release) == "refuses":
         return () if answer.curated.minor else _condition(answer, member)
     if edit.via in ("secret", "reference"):

@@ -7,8 +7,8 @@ You cannot both keep the object and have the new value. Revert the edit, or move
 If no edit lowered the value, it has most likely grown outside Terraform, and the fix writes the stored one.
 """
 
+from rules.knowledge.address_ranges import is_narrowed
 from rules.knowledge.catalog.behaviour import Way
-from rules.knowledge.catalog.conditions import is_narrowed
 from rules.model.patterns import lazy_pattern
 from rules.model.text import say
 from rules.terraform.causes import immutable_change, state_mismatch

@@ -48,6 +48,9 @@ def test_overrides_name_real_fields_and_agree_with_the_catalogs(provider):
         if override.replaces == "never":
             assert set(answer.history.values()) == {"updates"}, (type, path)
             continue
+        if override.keeps_empty:
+            assert answer.field.shape == "string", (type, path)
+            continue
         if not override.updates_from:
             assert override.words
             assert any(each.condition is override for each in answer.known) or len(override.fields) > 1, type
