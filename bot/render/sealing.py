@@ -4,16 +4,19 @@ import base64
 import os
 import re
 from collections.abc import Iterable
+from functools import partial
 
 from msgspec.structs import replace
 
 from rules.manifests.hidden import SecretFinder
+from rules.manifests.masking import names_in
 from rules.model.options import Options
 from rules.model.rendered import checksum
 from rules.model.values import ValuePath
 from rules.secrets import Secrets
 from rules.secrets.known import KnownSecrets
 from rules.secrets.names import is_data_key
+from rules.secrets.screening import Screen
 from rules.source.yaml_nodes import Node
 
 _IDENTITY = {("apiVersion",), ("kind",), ("metadata", "name"), ("metadata", "namespace")}
@@ -25,6 +28,7 @@ class Sealer:
     def __init__(self, options: Options) -> None:
         options = replace(options, digest_key=os.urandom(32))  # it is never stored, so no guess can be tried
         self._secrets, self._known = Secrets(options), KnownSecrets()
+        self._screen = Screen(self._secrets)
         self._finder = SecretFinder(options, self.learn)
         self._hidden: set[Node] = set()
 
@@ -35,6 +39,7 @@ class Sealer:
     def learn_from(self, documents: Iterable[Node]) -> None:
         """Before anything is sealed, so that a secret and its copies get the same tokens on both sides."""
         for node in documents:
+            self._secrets.own_names.add(partial(names_in, node))
             self._hidden.update(self._finder.values(node))
             for each in node.mapping("data").values() if node.string("kind") == "Secret" else ():
                 self.learn(_decoded(each.text))
@@ -49,8 +54,7 @@ class Sealer:
             return node.value
         if node in self._hidden:
             return self._secrets.token(node.text)
-        name = next((step for step in reversed(path) if isinstance(step, str)), "")
-        text = self._secrets.hide_values(node.text, self._secrets.token, name)
+        text = self._screen.manifest_text(node.text, path, self._secrets.token)
         return node.value if text == node.text else text
 
     def _key(self, key: str) -> str:

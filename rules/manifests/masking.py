@@ -10,10 +10,11 @@ from rules.manifests.model import FieldChange, Pair
 from rules.manifests.traced import origins
 from rules.model.findings import Difference, Excerpt, Location, Side
 from rules.model.options import Options
+from rules.model.patterns import lazy_pattern
 from rules.model.tokens import HIDDEN, display
-from rules.model.values import Value
+from rules.model.values import Value, ValuePath
 from rules.secrets import Secrets
-from rules.secrets.known import Span
+from rules.secrets.known import Span, scalar_texts
 from rules.secrets.leaving import LastPass
 from rules.secrets.masking import MaskedFile, unread_yaml_spans, yaml_spans
 from rules.secrets.names import is_doubtful
@@ -22,6 +23,7 @@ from rules.source.yaml_nodes import Node
 from rules.values.display import shown
 
 _LONGEST_QUOTED = 120
+_STEP = lazy_pattern(r'"[^"]*"|[^.\[\]"]+')
 
 
 class Masking:
@@ -30,7 +32,7 @@ class Masking:
         self.options, self.show_values = options, options.show_values
         self.secrets = Secrets(options)
         self.finder = SecretFinder(options, self.secrets.learn)
-        screen = Screen(self.secrets)
+        self.screen = screen = Screen(self.secrets)
         self.last_pass = LastPass(lambda code: display(screen.text(code)), screen.keys)
         self.secret_lines: dict[str, list[int]] = {}
         self._found: dict[Node, list[Node]] = {}
@@ -62,27 +64,36 @@ class Masking:
         for side, manifest in zip(self.sides, pair, strict=True):
             self._hidden_in(side, manifest.path)
 
-        def masked(node: Node | None, name: str) -> Value:
+        def masked(node: Node | None, path: ValuePath) -> Value:
             if node is None or node in hidden or self._copies_secret(node):
                 return HIDDEN if node else None
             if isinstance(node.value, dict):
-                return {self.secrets.hide(key): masked(each, key) for key, each in node.value.items()}
+                return {
+                    self.secrets.hide(key): masked(each, (*path, key)) for key, each in node.value.items()
+                }
             if isinstance(node.value, list):
-                return [masked(each, name) for each in node.value]
-            return (
-                node.value if (text := self.secrets.hide_values(node.text, name=name)) == node.text else text
-            )
+                return [masked(each, path) for each in node.value]
+            text = self.screen.manifest_text(node.text, path)
+            return node.value if text == node.text else text
 
-        field = change.member.rpartition(".")[2]
+        steps = tuple(each.strip('"') for each in _STEP.findall(change.member))
         nodes = [node for node in (change.before, change.after) if node]
-        if is_doubtful(field) and not hidden.isdisjoint(nodes):  # what replaces a password is one too
+        if (
+            steps and is_doubtful(steps[-1]) and not hidden.isdisjoint(nodes)
+        ):  # what replaces a password is one too
             self.secrets.learn_passwords([node.text for node in nodes])
-        return masked(change.before, field), masked(change.after, field)
+        self.screen.study(masked(change.before, steps), masked(change.after, steps))
+        self.screen.settle()
+        values = masked(change.before, steps), masked(change.after, steps)
+        self.secrets.own_names.add(
+            lambda: map(display, scalar_texts(list(values)))
+        )  # so its lines may be shown too
+        return values
 
     def _find(self, document: Node) -> list[Node]:
         """A secret that is found here is also hidden wherever else it turns up."""
         if document not in self._found:
-            self.secrets.chosen.vouch_for(partial(_names_in, document))
+            self.secrets.own_names.add(partial(names_in, document))
             self._found[document] = list(self.finder.values(document))
         return self._found[document]
 
@@ -152,7 +163,7 @@ class Masking:
         return self._files[location.side, path]
 
 
-def _names_in(document: Node) -> list[str]:
+def names_in(document: Node) -> list[str]:
     metadata = document.get("metadata")
     return [metadata.string("name"), metadata.string("namespace")] if metadata else []
 

@@ -1,31 +1,22 @@
-"""Passwords that people chose, where no name or command gives them away.
+"""Words that look like passwords that people chose, where no name or command gives them away.
 
-They cannot be told by their look, so the question is turned round. A long word is shown only if something
-vouches for it: its place, the vocabulary of infrastructure, or the names of the objects at hand.
+This is asked of every value and of whole files, so it must seldom be wrong. `vouching` hides more, but only
+in the free-form text that a report shows.
 """
 
-import re
-from collections.abc import Callable, Iterable, Iterator
-from functools import cache, lru_cache
+from collections.abc import Iterator
+from functools import lru_cache
 
-from rules.knowledge import document
 from rules.model.patterns import lazy_pattern
-from rules.model.words import name_words, words
 from rules.secrets.known import Span
 from rules.secrets.names import is_doubtful, listed
-from rules.secrets.randomness import (
-    PART,
-    PIECE,
-    is_an_id,
-    name_before,
-    names_an_identifier,
-    without_identifiers,
-)
+from rules.secrets.own_names import OwnNames
+from rules.secrets.randomness import PART, PIECE, is_an_id, name_before, without_identifiers
+from rules.secrets.vouching import holds_a_name, is_listed
 
 _SHORTEST = 8  # as password policies ask
 _SHORTEST_IN_LETTERS = 10  # below this, letters alone are more often one rare word than two words
 _LONGEST = 64
-_SHORTEST_DIGEST = 22  # MD5 in base64
 _TECHNICAL = 7  # letters of a word that makes a compound a term, as in `storageclass`
 _NEAR = 40  # characters
 
@@ -40,70 +31,33 @@ _WORD = lazy_pattern(
         (?![(\[]|[ \t]++[={]|=|:\s|["'][ \t]*+[:=])  # but not a function, a block or a key
       | [\w.]++(?:-[\w.]++)*+"""
 )
-_PASSPHRASE = lazy_pattern(r"""(?<![^"'])(?P<word>[a-z]{3,12}+(?: [a-z]{3,12}+){2,7}+)(?![^"'])""")
-# Words with a number, as a policy makes people write them. No vocabulary vouches for these.
-_BY_POLICY = lazy_pattern(
-    r"""(?x)(?:[A-Z][a-z]{2,}+){1,4}[-_.@]?\d{1,6} | [a-z]{5,}+(?:\d{3,6}|@\d+) | .*\d.*!
-      | [A-Za-z]{4,}+4(?i:all|ever|life|me|us?|you)  # a digit that is read as a word"""
-)
+# Words and then a number, as a policy makes people write them. No vocabulary vouches for these.
+_BY_POLICY = lazy_pattern(r"(?:[A-Z][a-z]{2,}+){1,4}[-_.@]?\d{1,6}|[a-z]{5,}+(?:\d{3,6}|@\d+)|.*\d.*!")
 # Hosts, files and references, versions, constants, hex, times and their formats.
 _NO_PASSWORD = lazy_pattern(
     r".*\.(?:[a-z][\w-]*|\d+\.\d+.*)|[A-Z]+(?:_[A-Z\d]+)*|[0-9a-f.*-]+|\d[\dTZ.-]+|.*YY.*"
 )
-_NUMBERED = lazy_pattern(r"[A-Za-z]++\d++")
 _OPENS_A_VALUE = lazy_pattern(r'(?:[=,:?(\[]\s*"|: )\Z')
-_ENDING = lazy_pattern(r"(?:ies|s|ed|ing|ly|er)$")
 _LATIN_ENDING = lazy_pattern(r"(?:[st]ion|ment|[ai]ble|[ae]nce|ity|ally|[st]ive|ate[ds]|i[sz]ed?)s?$")
 
 
-class ChosenPasswords:
-    def __init__(self) -> None:
-        self._own_words: set[str] = set()
-        self._unread: list[Callable[[], Iterable[str]]] = []
-
-    def vouch_for(self, names: Callable[[], Iterable[str]]) -> None:
-        """`names` is called once, and only if a word is in doubt."""
-        self._unread.append(names)
-
-    def spans(self, text: str, name: str = "") -> Iterator[Span]:
-        """`name` is that of the field that holds the text."""
-        for pattern in (_WORD, _PASSPHRASE) if len(text) >= _SHORTEST and not is_an_id(text) else ():
-            if any(map(_could_be_chosen, set(pattern.findall(text)))):  # seldom, so the rest may take longer
-                yield from self._unvouched(pattern.finditer(without_identifiers(text)), text, name)
-
-    def _unvouched(self, matches: Iterator[re.Match[str]], text: str, name: str) -> Iterator[Span]:
-        is_one_word = len(text.split(maxsplit=1)) == 1
-        for match in matches:
-            word, (start, end) = match["word"], match.span()
-            if not (word and _could_be_chosen(word)) or _is_prose(text, start, end):
-                continue
-            is_a_login = text[start - 1 : start] == ":"  # in `app:otterpickle`, `app` is no label
-            label = ("" if is_a_login else name_before(text, start)) or (
-                name if is_one_word or word == text else ""
-            )
-            is_alone = _stands_alone(text, start, end)
-            if holds_a_name(label) and not (is_alone and _is_no_digest(word, label)):
-                continue
-            is_a_setting = " " not in word and is_alone and not _is_for_any_text(label)
-            own_words = self._own_words_in(word)
-            if all(_could_be_chosen(each, own_words, is_a_setting) for each in (word, self._uncounted(word))):
-                yield start, end
-
-    def _uncounted(self, word: str) -> str:
-        """Without our own numbered names, to which code adds more: `web01` vouches for `web012`."""
-
-        def rest(found: re.Match[str]) -> str:
-            name = found[0].lower()
-            stems = (stem for stem in (name, name[:-1], name[:-2]) if stem[-1:].isdigit())
-            return found[0] if self._own_words.isdisjoint(stems) else ""
-
-        return _NUMBERED.sub(rest, word)
-
-    def _own_words_in(self, word: str) -> frozenset[str]:
-        while self._unread:
-            for name in set(self._unread.pop()()):
-                self._own_words.update(words(name), name_words(name))
-        return frozenset(self._own_words.intersection(words(word) + name_words(word)))
+def chosen_spans(text: str, name: str, own_names: OwnNames) -> Iterator[Span]:
+    """`name` is that of the field that holds the text."""
+    if len(text) < _SHORTEST or is_an_id(text) or not any(map(_could_be_chosen, set(_WORD.findall(text)))):
+        return  # nearly always, so the rest may take longer
+    is_one_word = len(text.split(maxsplit=1)) == 1
+    for match in _WORD.finditer(without_identifiers(text)):
+        word, (start, end) = match["word"], match.span()
+        if not (word and _could_be_chosen(word)) or _is_prose(text, start, end):
+            continue
+        is_a_login = text[start - 1 : start] == ":"  # in `app:otterpickle`, `app` is no label
+        label = ("" if is_a_login else name_before(text, start)) or (name if is_one_word else "")
+        if holds_a_name(label):
+            continue
+        is_a_setting = _stands_alone(text, start, end) and not _is_for_any_text(label)
+        own_words = own_names.words_in(word)
+        if all(_could_be_chosen(each, own_words, is_a_setting) for each in (word, own_names.uncounted(word))):
+            yield start, end
 
 
 def _stands_alone(text: str, start: int, end: int) -> bool:
@@ -154,30 +108,10 @@ def _is_familiar(part: str, own_words: frozenset[str]) -> bool:
 
 
 def _is_a_word(piece: str) -> bool:
-    if _is_listed(piece) or _LATIN_ENDING.search(piece):
+    if is_listed(piece) or _LATIN_ENDING.search(piece):
         return True
     halves = ((piece[:at], piece[at:]) for at in range(4, len(piece) - 3))
-    return any(max(map(len, pair)) >= _TECHNICAL and all(map(_is_listed, pair)) for pair in halves)
-
-
-def _is_listed(word: str) -> bool:
-    stem = _ENDING.sub("", word)
-    return not _vocabulary().isdisjoint((word, stem, stem + "e", stem + "y"))
-
-
-@cache
-def _vocabulary() -> frozenset[str]:
-    return frozenset(document("vocabulary")["words"].split())
-
-
-@lru_cache(maxsize=1024)
-def holds_a_name(label: str) -> bool:
-    return names_an_identifier(label) or not listed("naming").isdisjoint(name_words(label[-200:])[-1:])
-
-
-def _is_no_digest(word: str, label: str) -> bool:
-    """A short word in a digest's field is the key that it is made with, as in BGP's `md5`."""
-    return len(word) < _SHORTEST_DIGEST and not listed("digests").isdisjoint(name_words(label[-200:])[-1:])
+    return any(max(map(len, pair)) >= _TECHNICAL and all(map(is_listed, pair)) for pair in halves)
 
 
 def _is_for_any_text(label: str) -> bool:

@@ -126,12 +126,14 @@ class KnownSecrets:
     def __iter__(self) -> Iterator[str]:
         return iter(self._seen)
 
-    def add(self, secret: str) -> None:
+    def add(self, secret: str, is_distinct: bool = False) -> None:
         secret = secret.strip()
-        if len(secret) < 4 or secret in self._seen or secret.lower() in _TRIVIAL:
+        is_new = secret not in self._seen or (is_distinct and secret in self._words)
+        if len(secret) < 4 or not is_new or secret.lower() in _TRIVIAL:
             return
         self._seen.add(secret)
-        if len(secret) < _PREFIX or (len(secret) < 8 and secret.isalpha() and secret.islower()):
+        is_a_word = len(secret) < 8 and secret.isalpha() and secret.islower() and not is_distinct
+        if len(secret) < _PREFIX or is_a_word:
             self._words.add(secret)
             return
         for spelling in _spellings(secret):

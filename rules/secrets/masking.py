@@ -3,7 +3,7 @@
 import re
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import takewhile
 
 from msgspec.structs import replace
@@ -13,6 +13,7 @@ from rules.model.patterns import lazy_pattern
 from rules.model.tokens import HIDDEN
 from rules.secrets.assignments import STRING
 from rules.secrets.known import Span
+from rules.secrets.layout import replace_spans
 from rules.secrets.sealing import Secrets
 
 _CONTEXT = 2
@@ -34,6 +35,18 @@ _NEW_VALUE = lazy_pattern(
        | (?<![\w.-])(?<![\w\]]\[)(?P<scalar>-?\d[\w.+-]*|true\b|false\b)""",
     re.VERBOSE | re.MULTILINE,
 )
+_HEREDOC_OR_COMMENT = lazy_pattern(
+    rb"(?ms)<<-?([\w-]++)\r?\n.*?(?:^[ \t]*+\1\r?$|\Z)|^[ \t]*+/\*.*?(?:\*/|\Z)"
+)
+_HCL_LITERAL = lazy_pattern(
+    rf"""^[ \t]*+\w++(?:[ ]"[\w-]++")++[ ]*+\{{  # a block's labels are names
+       | (?:\blookup\([\w.\[\]]++,[ ]|(?<=[\w\]])\[)"[\w.-]++"  # and so are keys
+       | (?:^|[{{,])[ \t]*+"[\w./-]++"(?=[ ]*+[=:](?!=))
+       | (?P<string>{STRING}|".*) | (?:\#|//|/\*|^[ \t]*+\*[ ])(?P<comment>.*)
+       | (?<![\w.])(?P<number>\d++)""",
+    re.VERBOSE,
+)
+_TEXT_LINE = lazy_pattern(r"(?:^|[ ])\#[ ](?P<comment>.*)|(?P<text>(?:[^ ]++|[ ](?!\#[ ]))++)")
 _YAML_LINE = lazy_pattern(
     rb"""(?P<indent>[ \t]*)(?P<text>(?:-[ ]+)*(?P<key>[\w./-]+:(?=\s|\Z))?[ \t]*(?P<value>[^\n]*?))
          (?:\r\n|[\n\r]|\xc2\x85|\xe2\x80[\xa8\xa9]|\Z)""",
@@ -51,8 +64,11 @@ class MaskedFile:
         show_values: bool,
         secret_spans: Iterable[Span],
         value_spans: Iterable[Span],
+        is_hcl: bool = False,
     ) -> None:
         self._secrets, self._show_values = secrets, show_values
+        self._hcl = content if is_hcl else None
+        self._vouched = cache(self._vouched_in)
         self._line_starts = [0, *(end.end() for end in re.finditer(b"\n", content))]
         spans = list(secret_spans) if show_values else [*secret_spans, *value_spans]
         text = secrets.hide_values(content.decode(errors="surrogateescape"), _same_length_mask)
@@ -79,14 +95,37 @@ class MaskedFile:
 
     @cached_property
     def _lines(self) -> list[str]:
-        return [_MASKED.sub(HIDDEN, line)[:_LONGEST_LINE] for line in _split(self.content)]
+        return _split(self.content)
+
+    @cached_property
+    def _text_lines(self) -> set[int]:
+        spans = (map(self.line_at, each.span()) for each in _HEREDOC_OR_COMMENT.finditer(self._hcl or b""))
+        return {number for first, last in spans for number in range(first + 1, last)}
+
+    def _is_code(self, number: int) -> bool:
+        return self._hcl is not None and number not in self._text_lines
+
+    def _vouched_in(self, line: str, is_code: bool) -> str:
+        """A line for display. A comment is shown whole or not at all."""
+        spans: list[Span] = []
+        for part in (_HCL_LITERAL if is_code else _TEXT_LINE).finditer(line):
+            if kind := part.lastgroup:
+                found = self._secrets.vouching.spans(line, "", part.span(kind))
+                if found and kind == "comment":
+                    found = [(part.end(kind) - len(part[kind].lstrip()), part.end(kind))]
+                spans += found
+        return _MASKED.sub(HIDDEN, replace_spans(line, spans, lambda _: _OLD))
+
+    def _line(self, number: int) -> str:
+        line = _MASKED.sub(_OLD, "".join(self._lines[number - 1 : number]))[: 2 * _LONGEST_LINE]
+        return self._vouched(line, self._is_code(number))[:_LONGEST_LINE]
 
     def line(self, number: int) -> str:
-        return "".join(self._lines[number - 1 : number]).strip()
+        return self._line(number).strip()
 
     def excerpt(self, number: int) -> Excerpt:
-        first = max(number - _CONTEXT, 1)
-        return Excerpt(first, tuple(self._lines[first - 1 : number + _CONTEXT]))
+        numbers = range(max(number - _CONTEXT, 1), min(number + _CONTEXT, len(self._lines)) + 1)
+        return Excerpt(numbers.start, tuple(map(self._line, numbers)))
 
     def masked_edit(self, edit: Edit) -> Edit:
         """What takes the place of a hidden value is hidden too."""
@@ -108,12 +147,16 @@ class MaskedFile:
             kept = 0  # blocks are appended: the old last brace is not the new last one
         if old and skipped + kept == len(old):  # an insertion takes a neighbouring line along
             skipped, kept = (skipped - 1, kept) if skipped else (skipped, kept - 1)
-        before, after = (self._shown(lines)[skipped : len(lines) - kept] for lines in (old, new))
+        first = self.line_at(start) + skipped
+        before, after = (
+            tuple(self._vouched(line, self._is_code(first)) for line in lines[skipped : len(lines) - kept])
+            for lines in map(self._hidden, (old, new))
+        )
         is_masked = any(HIDDEN in line for line in (*before, *after))
-        yield Hunk(path, self.line_at(start) + skipped, before, after, is_masked)
+        yield Hunk(path, first, before, after, is_masked)
 
-    def _shown(self, lines: list[str]) -> tuple[str, ...]:
-        return tuple(self._secrets.hide_values(_MASKED.sub(HIDDEN, "\n".join(lines))).split("\n"))
+    def _hidden(self, lines: list[str]) -> list[str]:
+        return self._secrets.hide_values(_MASKED.sub(HIDDEN, "\n".join(lines))).split("\n")[: len(lines)]
 
 
 def yaml_spans(content: bytes, values: Iterable[tuple[int, int]]) -> Iterator[Span]:

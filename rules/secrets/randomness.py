@@ -2,13 +2,12 @@
 
 import re
 import string
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import cache, lru_cache
 from itertools import groupby
 
 from rules.knowledge import document
 from rules.model.patterns import lazy_pattern
-from rules.model.values import Value, scalars
 from rules.model.words import name_words
 from rules.secrets.known import Span
 from rules.secrets.names import NameKind, listed, may_name_a_key, name_kind
@@ -35,8 +34,6 @@ _BARE_SYMBOL = lazy_pattern(r"[!@#%^&*?]|\$(?![{(])")  # no bracket and no inter
 _SPELLED = lazy_pattern(r"(?:[A-Z]?[a-z]{2,}+)++\d*|[A-Z]{5,}+\d*")
 _URL = lazy_pattern(r"""://[^\s"']*+""")
 _WEB_ADDRESS = lazy_pattern(r"""https?://[^\s"']*+""")
-_LAST_STEP = lazy_pattern(r"(?<=[^/]/)[A-Za-z0-9]{8,15}+(?=/?(?:\?|\Z))")
-_GUID_PREFIX = lazy_pattern(r"(?<![\w-])[a-z]{2,8}-\Z")
 _WORD_BEFORE = lazy_pattern(r"[\w-]*(?=[=/]\Z)")
 _NO_PASSWORD = lazy_pattern(
     r"\$[{(]|%\{|\{\{|\[[^\]]*-[^\]]*\]|\w\(|@[\w-]+\.\w|%[0-9A-F]{2}|/.*[/*]|[.-]\*|^\*|\*$|@v\d|^\$[A-Z_]"
@@ -77,11 +74,11 @@ def random_spans(text: str, name: str = "") -> Iterator[Span]:
     if len(text) > _LONGEST_IDENTIFIER:
         yield from (each.span() for each in _ENCODED_FILE.finditer(text))
         text = _ENCODED_FILE.sub(_blank, text)
-    yield from _keys_in_urls(text) if "://" in text else ()
+    yield from _guids_in_urls(text) if "://" in text else ()
     if is_an_id(text):
         yield from [(0, len(text))] if may_name_a_key(name) and is_guid(text) else ()
         return
-    yield from _guids_assigned_to_keys(text, name) if text.count("-") >= 4 else ()
+    yield from _guids_assigned_to_keys(text) if text.count("-") >= 4 else ()
     if not (any(_runs(text)) or any(_passwords(text))):
         return
     blanked = without_identifiers(text)
@@ -98,9 +95,9 @@ def is_an_id(text: str) -> bool:
     return found is not None and found.end() == len(text)
 
 
-def without_identifiers(text: str) -> str:
+def without_identifiers(text: str, keep: Callable[[str], bool] = lambda _: False) -> str:
     """Of the same length, with spaces in their place."""
-    return _identifier().sub(_blank, text)
+    return _identifier().sub(lambda found: found[0] if keep(found[0]) else _blank(found), text)
 
 
 def name_before(text: str, start: int) -> str:
@@ -109,41 +106,17 @@ def name_before(text: str, start: int) -> str:
     return assignment[1] if assignment else ""
 
 
-def _keys_in_urls(text: str) -> Iterator[Span]:
-    """Whoever has such an address can often use it, so a GUID or a code needs a sign that it is no key."""
+def _guids_in_urls(text: str) -> Iterator[Span]:
+    """Whoever has such an address can often use it, so here a GUID needs a sign that it only identifies."""
     for url in _WEB_ADDRESS.finditer(text):
-        identifiers = _identifier().finditer(text, *url.span()) if url[0].count("-") >= 4 else ()
-        keys = [each for each in identifiers if is_guid(each[0])]
-        if (last := _LAST_STEP.search(text, *url.span())) and _is_a_code(last[0]) and not is_an_id(url[0]):
-            keys.append(last)
-        for found in keys:
+        for found in _identifier().finditer(text, *url.span()) if url[0].count("-") >= 4 else ():
             before = _WORD_BEFORE.search(text, max(found.start() - 60, 0), found.start())
-            if not (before and names_an_identifier(before[0])):
+            if is_guid(found[0]) and not (before and names_an_identifier(before[0])):
                 yield found.span()
 
 
-def _is_a_code(step: str) -> bool:
-    """Too short to be judged anywhere else, as the end of a heartbeat's address is."""
-    return bool(_HEX.fullmatch(step)) or (len(PIECE.findall(step)) >= 4 and not _is_word(step))
-
-
-def _guids_assigned_to_keys(text: str, name: str) -> Iterator[Span]:
-    """By the name of the field or of an assignment, or by a prefix as in `sdk-GUID`."""
-    for guid in _guid().finditer(text):
-        prefix = _GUID_PREFIX.search(text, max(guid.start() - 60, 0), guid.start())
-        start = prefix.start() if prefix else guid.start()
-        is_in_a_path = text[start - 1 : start] == "/"
-        labels = name_before(text, start), prefix[0] if prefix else "", name
-        if not is_in_a_path and any(map(may_name_a_key, labels)):
-            yield guid.span()
-
-
-def guid_keys(name: str, value: Value) -> Iterator[str]:
-    """Those in a variable's value, each judged by the nearest name above it."""
-    for path, text in scalars(value):
-        names = (step for step in reversed(path) if isinstance(step, str))
-        if isinstance(text, str) and is_guid(text) and may_name_a_key(next(names, name)):
-            yield text
+def _guids_assigned_to_keys(text: str) -> Iterator[Span]:
+    return (each.span() for each in _guid().finditer(text) if may_name_a_key(name_before(text, each.start())))
 
 
 def _blank(match: re.Match[str]) -> str:

@@ -14,14 +14,16 @@ from rules.model.patterns import lazy_pattern
 from rules.model.tokens import CLOSE, OPEN, TOKEN, check_digits, display, is_withheld
 from rules.model.values import UNCHANGED, Value, ValuePath, as_text, is_scalar, scalars, value_at
 from rules.model.words import name_words
-from rules.secrets.known import occurring, parsed, scalar_texts
+from rules.secrets.known import decoded, occurring, parsed, scalar_texts
 from rules.secrets.layout import in_layout, replace_spans, with_scalars
 from rules.secrets.names import NameKind, is_doubtful, is_identifier, listed, name_kind, screens_as_secret
 from rules.secrets.randomness import is_guid, is_plain, may_be_a_password
 from rules.secrets.sealing import Secrets
+from rules.secrets.vouching import SHORTEST, is_free_form
 
 _CASE_BITS = 20
 _UNGUESSABLE = 16  # random characters
+_SHORTEST_COUNTERPART = 8
 _MOST_MOVED = 50  # members of a list among which one is looked for that only changed its place
 _TOKENS_AND_TEXT = lazy_pattern(f"({TOKEN.pattern})")
 
@@ -39,6 +41,7 @@ class Screen:
         self.secrets, self._names = secrets, names
         self.feeders: set[str] = set()  # also the plain ones, which are not learned
         self._met: set[str] = set()  # hidden in one place, and not yet in the others
+        self._unvouched: dict[str, str] = {}  # by their tokens. Learned last, so that they hide no feeders.
 
     @cached_property
     def object_names(self) -> set[str]:
@@ -54,24 +57,31 @@ class Screen:
         for name, old, new in _side_by_side(before, after, field):
             for whole in filter(is_identifier, (old, new)):  # a key's ARN shows that its GUID is no secret
                 self.secrets.identifiers.update(filter(is_guid, whole.split("/")))
-            if (OPEN in old) != (OPEN in new) and not (is_withheld(old) or is_withheld(new)):
-                counterpart = _in_place_of(old, new) if OPEN in new else _in_place_of(new, old)
+            if OPEN not in old + new or is_withheld(old) or is_withheld(new):
+                continue
+            for screened, counterpart in _counterparts(old, new):
                 self._met.add(counterpart)
-                if is_doubtful(name) or (new if OPEN in new else old) in self.secrets.passwords:
+                if is_doubtful(name) or screened in self.secrets.passwords:
                     self.secrets.learn_passwords(counterpart)
+                elif screened in self._unvouched and len(counterpart) >= _SHORTEST_COUNTERPART:
+                    self.unvouched(counterpart)
 
     def settle(self, unless_in: Iterable[str] = ()) -> None:
         """From now on, hide everywhere what was hidden anywhere."""
         met, self._met = self._met, set()
         self.learn(met - occurring(met, unless_in))
+        while self._unvouched:
+            if (word := self._unvouched.popitem()[1]) not in self.object_names:
+                self.secrets.learn_unvouched(word)
 
     def value(self, value: Value, type: str = "", name: str = "", doubt: int = TRUSTED) -> Value:
         if isinstance(value, str):
             return self._string(value, type, name, doubt)
         if doubt == UNVETTED and is_scalar(value) and not isinstance(value, bool):
             return self.hidden(as_text(value))
-        if isinstance(value, int) and value > 999 and name_words(name)[-1:] == ["pin"]:
-            return self.hidden(str(value))
+        if isinstance(value, int) and value > 999:
+            is_secret = str(value) in self.secrets.passwords or name_words(name)[-1:] == ["pin"]
+            return self.hidden(str(value)) if is_secret else value
         if isinstance(value, list):
             flags = ["", *value]
             return [
@@ -112,6 +122,45 @@ class Screen:
                 doubt = max(doubt, doubt_after(value_at(holder, (step - 1,))))
             holder = value_at(holder, (step,))
         return self.value(value, type, name, doubt)
+
+    def vouched(self, before: Value, after: Value, path: ValuePath) -> tuple[Value, Value]:
+        """Two screened versions of a value that is to be shown, with only what is vouched for in clear."""
+        new = self._vouched(after, path)
+        old = self._vouched(before, path, replaced_by=after)
+        return old, new
+
+    def _vouched(self, value: Value, path: ValuePath, replaced_by: Value = None) -> Value:
+        if isinstance(value, dict):
+            return {key: self._vouched(item, (*path, key)) for key, item in value.items()}
+        if isinstance(value, list):
+            return [self._vouched(item, (*path, 0)) for item in value]
+        text = str(value) if isinstance(value, str | int) and value != UNCHANGED else ""
+        if len(text) < SHORTEST or not is_free_form(path, text, has_blocks=True):
+            return value
+        if document := parsed(text):
+            return with_scalars(text, document, self._vouched(document, (*path, "data")))
+        if len(text) >= _UNGUESSABLE and (plain := decoded(text)) and plain.isascii():
+            return self.unvouched(text) if self.secrets.unvouched_spans(plain) else value
+        spans = self.secrets.unvouched_spans(text, next(step for step in path[::-1] if isinstance(step, str)))
+        if not spans:
+            return value
+        names, new = self.secrets.own_names, str(replaced_by)
+        if spans == [(0, len(text))] and len(new) >= SHORTEST and new in names and " " not in text:
+            names.add(lambda: [text])  # what a name replaces was one too, although nothing says so any more
+            return value
+        return replace_spans(text, spans, self.unvouched)
+
+    def manifest_text(self, text: str, path: ValuePath, token: Callable[[str], str] | None = None) -> str:
+        """A manifest's scalar. Its maps cannot be told from its objects, so only names mark them."""
+        name = next((step for step in path[::-1] if isinstance(step, str)), "")
+        text = self.secrets.hide_values(text, token or self._token, name)
+        spans = self.secrets.unvouched_spans(text, name) if is_free_form(path, text) else []
+        return replace_spans(text, spans, token or self.unvouched)
+
+    def unvouched(self, word: str) -> str:
+        hidden = self.hidden(word)
+        self._unvouched[hidden] = word
+        return hidden
 
     def is_hidden_whole(self, text: str, doubt: int) -> bool:
         rest = "".join(TOKEN.split(text))
@@ -220,6 +269,15 @@ def _side_by_side(old: Value, new: Value, field: str) -> Iterator[tuple[str, str
             yield from _side_by_side(*pair, field) if pair[0] not in new[:_MOST_MOVED] else ()
     elif isinstance(old, str) and isinstance(new, str):
         yield field, old, new
+
+
+def _counterparts(old: str, new: str) -> Iterator[tuple[str, str]]:
+    """Each hidden part of one text, with the clear part that the other has in its place."""
+    words = old.split(), new.split()
+    for pair in {(old, new), *(zip(*words, strict=True) if len(words[0]) == len(words[1]) else ())}:
+        screened, clear = sorted(pair, key=lambda text: OPEN not in text)
+        if OPEN in screened and OPEN not in clear:
+            yield screened, _in_place_of(clear, screened)
 
 
 def _in_place_of(clear: str, screened: str) -> str:

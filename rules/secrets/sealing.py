@@ -16,14 +16,16 @@ from rules.model.tokens import CLOSE, ENCODED, HIDDEN, OPEN, TOKEN, display, has
 from rules.model.values import scalars
 from rules.secrets import names
 from rules.secrets.assignments import assigned, is_flag_value
-from rules.secrets.chosen import ChosenPasswords
+from rules.secrets.chosen import chosen_spans
 from rules.secrets.commands import command_spans
 from rules.secrets.known import DEEPEST_JSON, KnownSecrets, Span, decoded, nests_past, parsed, scalar_texts
 from rules.secrets.layout import LINE, in_layout, replace_spans, with_scalars
 from rules.secrets.levels import ALL, BLOCK, NAMED, PASSWORD, SHOWN, item_level, level_in
 from rules.secrets.names import NameKind, name_kind
+from rules.secrets.own_names import OwnNames
 from rules.secrets.randomness import is_plain, random_spans
-from rules.secrets.shapes import ends_of_keys, file_paths, shaped
+from rules.secrets.shapes import ends_of_keys, harmless_literals, shaped
+from rules.secrets.vouching import Vouching
 
 _PROCESS_KEY = os.urandom(32)
 _BASE64_RUN = lazy_pattern(r"(?<![A-Za-z0-9+/])[A-Za-z0-9+/]{16,}+={0,2}")
@@ -49,7 +51,8 @@ class Secrets:
         self._sealed: dict[str, str] = {}
         self._suspects: dict[tuple[str, str], list[Span]] = {}
         self._chosen: dict[tuple[str, str], list[Span]] = {}
-        self.chosen = ChosenPasswords()
+        self.own_names = OwnNames()
+        self.vouching = Vouching(self.own_names)
         self.identifiers: set[str] = set()  # shown to be no secret, whatever they are called elsewhere
         self.passwords: set[str] = set()  # shown to be secret, however plain they look; also their tokens
         # Of a type and an attribute: whether its provider may call it sensitive, unknown to this plan.
@@ -221,12 +224,22 @@ class Secrets:
         if text in self.identifiers:
             return []
         if (spans := self._chosen.get((text, name))) is None:
-            spans = self._chosen[text, name] = list(self.chosen.spans(_without_tokens(text), name))
+            spans = self._chosen[text, name] = list(chosen_spans(_without_tokens(text), name, self.own_names))
         return spans
+
+    def unvouched_spans(self, text: str, name: str = "") -> list[Span]:
+        """For free-form text that is about to be shown."""
+        spans = self.vouching.spans(_without_tokens(text), name)
+        return [span for span in spans if text[slice(*span)] not in self.identifiers]
+
+    def learn_unvouched(self, word: str) -> None:
+        """Its copies are hidden even inside longer text, however short and plain it is."""
+        self.passwords.add(word)
+        self._learned.add(word, is_distinct=True)
 
     def _worth_hiding(self, text: str, spans: list[Span]) -> list[Span]:
         """A script's file name is not the script, and the lines after a private key are not the key."""
-        paths = {span for span in file_paths(text) if not has_secret(self.scrub(text[slice(*span)]))}
+        paths = {span for span in harmless_literals(text) if not has_secret(self.scrub(text[slice(*span)]))}
         ends = ends_of_keys(text)
         return [span for span in spans if span not in paths and span[0] not in ends]
 

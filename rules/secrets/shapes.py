@@ -59,6 +59,7 @@ _compiled = cache(re.compile)
 _PLACEHOLDER = lazy_pattern(r"\$\{[^}]*\}|\$[A-Z_]+|%s|\{\{[^}]*\}\}")
 _END_OF_A_KEY = lazy_pattern(r"-----END [A-Z ]{0,20}PRIVATE KEY(?: BLOCK)?-----")
 _MODULE_FILE = lazy_pattern(r'(?<!\$)\$\{path\.(?:module|root|cwd)\}(/[\w./-]++)"')
+_SEPARATOR = lazy_pattern(r'\b(?:join|split)\(\s*"((?:\\[nrt]|[ ,;:|/.&=_-]){1,4})"')
 
 
 def shaped(text: str) -> Iterator[Span]:
@@ -73,6 +74,7 @@ def ends_of_keys(text: str) -> set[int]:
     return {end.end() for end in _END_OF_A_KEY.finditer(text)} if "-----END " in text else set()
 
 
-def file_paths(text: str) -> set[Span]:
-    """In source, the name of a file that lies beside it."""
-    return {path.span(1) for path in _MODULE_FILE.finditer(text)} if "${path." in text else set()
+def harmless_literals(text: str) -> set[Span]:
+    """In source, the name of a file that lies beside it, and the separator of `join` or `split`."""
+    patterns = (("${path.", _MODULE_FILE), ("join(", _SEPARATOR), ("split(", _SEPARATOR))
+    return {each.span(1) for hint, pattern in patterns if hint in text for each in pattern.finditer(text)}

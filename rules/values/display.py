@@ -46,8 +46,8 @@ def shown(before: Value, after: Value, show_values: bool = True) -> tuple[str, s
             return sides
         if "\n" in before.strip() or "\n" in after.strip():
             return _lines(before, after)
-        if max(len(before), len(after)) > _SHORT:
-            before, after = _middle(display(before), display(after))
+        if max(len(display(before)), len(display(after))) > _SHORT:
+            before, after = _middle(before, after)
     elif show_values and are_lists and len(repr(before + after)) > 2 * _SHORT:
         old, new = set(map(repr, before)), set(map(repr, after))
         removed = [each for each in before if repr(each) not in new]

@@ -18,7 +18,6 @@ from rules.secrets.names import (
     names_a_password,
     names_a_secret_file,
 )
-from rules.secrets.randomness import guid_keys
 from rules.secrets.screening import Screen
 from rules.terraform.hcl.syntax import Attribute, Block, Expr, walk
 from rules.terraform.plan.feeders import ANY_TEXT, MOST_SEARCHED
@@ -58,8 +57,6 @@ class Feeders:
                         self._add(scope.member("var", name), "")
                     elif name_kind(name) is NameKind.SECRET:
                         self._add_hidden_parts(scope.member("var", name), "", name)
-                    elif scope.caller is None or may_name_a_key(name):  # a call's arguments come next
-                        self._add_guid_keys(name, scope.member("var", name))
                 self._add_arguments(scope)
                 for attribute in _outside_arguments(scope):
                     self._add_hidden_parts(evaluate(attribute.value, Env(scope)), "", _name_of(attribute))
@@ -90,10 +87,6 @@ class Feeders:
     def _add_passwords(self, value: Traced | None) -> None:
         if value:
             self.screen.secrets.learn_passwords(_guessed(value))
-
-    def _add_guid_keys(self, name: str, value: Traced | None) -> None:
-        if value:
-            self.screen.learn(guid_keys(name, _guessed(value)))
 
     def add_from_plan(self, change: ResourceChange, instance: Instance | None, stored: bool) -> None:
         values = change.before if stored else change.after

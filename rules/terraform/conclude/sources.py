@@ -10,11 +10,11 @@ from rules.model.patterns import lazy_pattern
 from rules.model.tokens import display, has_secret
 from rules.model.values import Value
 from rules.secrets import Secrets
-from rules.secrets.known import Span
+from rules.secrets.known import Span, scalar_texts
 from rules.secrets.layout import replace_spans
 from rules.secrets.masking import MaskedFile, yaml_spans
 from rules.secrets.names import is_identifier
-from rules.secrets.shapes import file_paths
+from rules.secrets.shapes import harmless_literals
 from rules.terraform.conclude.feeding import Feeders, is_unmarked, values_in
 from rules.terraform.conclude.inside import RemoteCode
 from rules.terraform.fixes.apply import paragraphs
@@ -53,10 +53,11 @@ class Excerpts:
     def file(self, path: str) -> MaskedFile:
         if path not in self._files:
             content = self.content(path)
-            paths = file_paths(content.decode("latin-1"))  # so that spans count bytes
-            secret_spans = (span for span in self._secret_spans(path, content) if span not in paths)
+            harmless = harmless_literals(content.decode("latin-1"))  # so that spans count bytes
+            secret_spans = (span for span in self._secret_spans(path, content) if span not in harmless)
             spans = secret_spans, self._value_spans(path, content)
-            self._files[path] = MaskedFile(content, self.secrets, self.show_values, *spans)
+            is_hcl = path.endswith(_PARSED) and not path.endswith(".json")
+            self._files[path] = MaskedFile(content, self.secrets, self.show_values, *spans, is_hcl)
         return self._files[path]
 
     def hunks(self, edits: Iterable[Edit]) -> tuple[Hunk, ...]:
@@ -133,6 +134,8 @@ class Sources:
             for forced in forcing_values:
                 self.screen.study(*self.values(forced))
             self.screen.settle()
+        shown = [list(forced.screened) for forced in forcing_values]  # so its source may be shown too
+        self.secrets.own_names.add(lambda: map(display, scalar_texts(shown)))
 
     def _feeders(self, revisions: StackRevisions, evaluation: Evaluation) -> Feeders:
         feeders = Feeders(self.screen, instance_keys(searched(revisions.plan)))

@@ -2,18 +2,19 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
+from itertools import islice
 from typing import Any
 
 from rules.knowledge.traits import names
 from rules.model.addresses import levels, without_keys
 from rules.model.tokens import has_secret
-from rules.model.values import Value, ValuePath, value_at
+from rules.model.values import Value, ValuePath, scalars, value_at
 from rules.secrets.known import occurring, scalar_texts
-from rules.secrets.names import is_doubtful, is_secret_type, secret_name
-from rules.secrets.randomness import guid_keys, is_plain, may_be_a_password
+from rules.secrets.names import is_doubtful, is_secret_type, listed, secret_name
+from rules.secrets.randomness import is_guid, is_plain, may_be_a_password
 from rules.secrets.screening import Screen
+from rules.secrets.vouching import names_assigned_in, names_under
 from rules.terraform.plan.model import Plan, ResourceChange
-from rules.terraform.plan.unnamed import unnamed_values
 
 MOST_SEARCHED = 2_000  # changes; past this, only destroyed objects are searched for hidden values
 ANY_TEXT = "some value 1"  # stands for what is not known yet, so that its place alone decides
@@ -32,7 +33,7 @@ def instance_keys(changes: list[ResourceChange]) -> list[str]:
 def screen_of(plan: Plan, written: Callable[[], Iterable[str]] = tuple) -> Screen:
     """A screen that knows the plan's feeders. `written` gives the texts of the root module's files."""
     screen = Screen(plan.secrets, partial(_object_names, plan))
-    plan.secrets.chosen.vouch_for(partial(_own_names, plan))
+    plan.secrets.own_names.add(partial(_own_names, plan, written))
     inputs = {text for text in scalar_texts([plan.variables, *_inputs(plan.configuration)]) if len(text) >= 4}
     if inputs:
         given = {name: [value] for name, value in plan.variables.items()}
@@ -44,7 +45,6 @@ def screen_of(plan: Plan, written: Callable[[], Iterable[str]] = tuple) -> Scree
     # The plan leaves out locals, so what passes through one is only found by its text.
     screen.feeders |= occurring(inputs, plan.secrets.hidden_texts())
     screen.learn(screen.feeders)
-    screen.learn(unnamed_values(plan, plan.destroyed, written))
     plan.secrets.learn_other_cases()
     return screen
 
@@ -75,12 +75,18 @@ def _object_names(plan: Plan) -> Iterator[tuple[str, Value]]:
             yield from change.new.among(wanted).items()
 
 
-def _own_names(plan: Plan) -> Iterator[str]:
+def _own_names(plan: Plan, written: Callable[[], Iterable[str]]) -> Iterator[str]:
     for change in searched(plan):
         yield from filter(None, (change.address, change.previous_address))
         if change.type == "random_pet":
             yield str(change.before_at(("id",)))
     yield from (text for name, text in _object_names(plan) if isinstance(text, str) and not is_doubtful(name))
+    for path, value in scalars(plan.variables):
+        yield from names_under(next(step for step in path[::-1] if isinstance(step, str)), str(value))
+    for text in written():
+        yield from names_assigned_in(text)
+    for stored in islice(plan.stored_objects().values(), MOST_SEARCHED):
+        yield from filter(is_guid, scalar_texts(stored.attributes.among(listed("guid_ids"))))
 
 
 def _inputs(module: dict[str, Any]) -> Iterator[Value]:
@@ -99,7 +105,6 @@ def _referenced(module: dict[str, Any], given: dict[str, list[Value]], screen: S
     declared = module.get("variables", {})
     values = {name: given.get(name) or [variable.get("default")] for name, variable in declared.items()}
     yield from (values[name] for name in declared if declared[name].get("sensitive") or secret_name(name))
-    yield from (key for name in declared for key in guid_keys(name, values[name]))
     for resource in module.get("resources", ()):
         for path, expression in _expressions(resource.get("expressions", {})):
             type = resource.get("type", "")

@@ -8,8 +8,8 @@ from rules.model.options import Limits
 from rules.model.patterns import lazy_pattern
 from rules.secrets import Secrets
 from rules.secrets.assignments import assigned
-from rules.secrets.names import NameKind, may_name_a_key, name_kind, names_a_password, names_a_secret_file
-from rules.secrets.randomness import is_guid, may_be_a_password
+from rules.secrets.names import NameKind, name_kind, names_a_password, names_a_secret_file
+from rules.secrets.randomness import may_be_a_password
 
 _DESCRIBED = lazy_pattern(
     r'\bvariable +"([\w-]+)" *\{(?:(?!variable +")[\s\S]){0,400}?\bdescription *= *"([^"\n]*)'
@@ -35,8 +35,6 @@ def learn_variables(secrets: Secrets, texts: list[str], folder: Path, limits: Li
         values = (text[start:end] for start, end in assigned(text, _secret_or_open))
         for value in filter(may_be_a_password, values):
             secrets.learn(value)
-        for key in filter(_may_be_a_key, (text[start:end] for start, end in assigned(text, _key_or_open))):
-            secrets.learn(key)
         secrets.learn_passwords([text[start:end] for start, end in assigned(text, password_or_open)])
 
 
@@ -50,12 +48,3 @@ def _texts(paths: Iterable[Path], limits: Limits) -> Iterator[str]:
 def _secret_or_open(name: str) -> NameKind:
     """Scripts and environments also hold names, which a report needs."""
     return NameKind.SECRET if name_kind(name) is NameKind.SECRET else NameKind.OPEN
-
-
-def _may_be_a_key(value: str) -> bool:
-    """What only its name gives away: a GUID or a PIN."""
-    return is_guid(value) or (value.isdigit() and may_be_a_password(value))
-
-
-def _key_or_open(name: str) -> NameKind:
-    return NameKind.SECRET if may_name_a_key(name) else NameKind.OPEN

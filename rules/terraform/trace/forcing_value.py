@@ -6,8 +6,9 @@ from rules.knowledge.traits import has_trait
 from rules.model.addresses import path_text
 from rules.model.findings import Location
 from rules.model.text import Text, say
-from rules.model.tokens import has_secret
+from rules.model.tokens import TOKEN, has_secret
 from rules.model.values import UNKNOWN, Value, ValuePath, is_zero
+from rules.secrets.known import scalar_texts
 from rules.secrets.names import listed
 from rules.terraform.plan.model import ResourceChange
 from rules.terraform.trace.arguments import Argument, argument_at, ignoring
@@ -94,6 +95,10 @@ class ForcingValue:
     @cached_property
     def screened(self) -> tuple[Value, Value]:
         """`before` and `after` as they may be shown."""
+        return self.revisions.screen.vouched(*self._without_suspects, self.path)
+
+    @cached_property
+    def _without_suspects(self) -> tuple[Value, Value]:
         screen, change = self.revisions.screen, self.change
         if _is_a_checksum(self.value):
             known = [self.after, self.before] if _is_a_checksum(self.old_value) else [self.after]
@@ -105,8 +110,12 @@ class ForcingValue:
 
     @property
     def can_show_stored_value(self) -> bool:
-        before, after = self.screened
-        return self.revisions.options.show_values and not has_secret(before) and after == self.after
+        """A word that is only not vouched for may be written into a fix, if the new value has it too."""
+        before, after = self._without_suspects
+        if has_secret(before) or after != self.after or not self.revisions.options.show_values:
+            return False
+        old, new = (set(TOKEN.findall(" ".join(scalar_texts(each)).lower())) for each in self.screened)
+        return old <= new
 
     @property
     def has_blind_spot(self) -> bool:

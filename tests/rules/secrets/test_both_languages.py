@@ -150,7 +150,7 @@ resource "terraform_data" "user" {
 }
 """
 FIXED = {
-    "heredoc": (POLICY % '{"a": 8675309}', POLICY % '{ "a":  8675309 }', "8675309"),
+    "heredoc": (POLICY % '{"a": 61873}', POLICY % '{ "a":  61873 }', "61873"),
     "map key": (USERS % '"ann", "bob", "walrus"', USERS % '"ann", "walrus"', "walrus"),
 }
 

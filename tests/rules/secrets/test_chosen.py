@@ -9,7 +9,6 @@ from tests.rules.secrets.test_planted import run
 from tests.rules.terraform.plan.making import Terraform, write
 
 GUID = "408cf6e8-39e1-4489-b247-adccd2d8418b"
-DIGEST = "n4bQgYhMfWWaL+qgxVrQFaO/TxsrC4Is0V1sFbDwCgg="
 STACK = """variable "queue_pass" {}
 
 resource "terraform_data" "queue" {
@@ -38,14 +37,6 @@ SECRETS = {
         ("register --activationkey § --org 7", "rhel-live-osprey"),
         ("keytool -storepass § -list", "changeit"),
         ("rootpw=§", "goldmine"),
-        ('"app" "§"\n', "velvet-rope-line"),
-        (r'users = "\"app\" \"§\"\n"', "velvet-rope-line"),
-        ("https://beat.example.com/§", "a102cae5a6"),
-        ("https://status.example.com/api/push/§?status=up", "KGPliDIyMw"),
-        ("https_proxy=svc:§@proxy.corp:3128", "goldmine"),
-        ("terraform@pve!ci=§", GUID),
-        ("flags: sdk-§", GUID),
-        ("user worker on >§ ~* +@all", "everycommand1"),
         ("define( 'DB_PASSWORD', '§' );", "goldmine"),
         ("define('NONCE_SALT', '§');", "a7 k+Qz]w eR,9x Lm{2 vB|p0 sT"),
     ],
@@ -78,29 +69,6 @@ def test_its_place_gives_it_away(place, secret):
 )
 def test_its_neighbours_stay_readable(text):
     assert Secrets(Options()).hide(text) == text
-
-
-@pytest.mark.parametrize(
-    ("word", "is_hidden"), [("dashboards4all", True), ("Storage4You", True), ("ipv4address", False)]
-)
-def test_the_vocabulary_does_not_vouch_for_a_pun(word, is_hidden):
-    assert Secrets(Options()).hide_values(word) == ("(hidden)" if is_hidden else word)
-
-
-@pytest.mark.parametrize(
-    ("name", "text", "shown"),
-    [
-        ("md5", "peering4ever", "(hidden)"),
-        ("source_code_hash", DIGEST, DIGEST),
-        ("bucket", "peering4ever", "peering4ever"),
-        ("api", f"ci {GUID}", "ci (hidden)"),
-        ("key", f"states/{GUID}", f"states/{GUID}"),
-        ("", "coffee before standup", "(hidden)"),
-        ("", "allow inbound traffic", "allow inbound traffic"),
-    ],
-)
-def test_a_field_vouches_only_for_what_it_is_meant_to_hold(name, text, shown):
-    assert Secrets(Options()).hide_values(text, name=name) == shown
 
 
 @pytest.fixture(scope="module")

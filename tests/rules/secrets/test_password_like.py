@@ -1,4 +1,4 @@
-"""A long word is hidden unless its place, our vocabulary or the names of the plan vouch for it."""
+"""A word that looks like a chosen password is hidden in every field, and throughout a file."""
 
 import base64
 import random
@@ -48,10 +48,6 @@ def test_a_chosen_password_is_hidden_with_nothing_to_give_it_away(place):
     secrets = Secrets(Options())
     shown = {secrets.hide_values(place.replace("§", password)) for password in CHOSEN}
     assert shown == {place.replace("§", "(hidden)")}
-
-
-def test_a_passphrase_may_have_spaces():
-    assert Secrets(Options()).hide_values("unlock 'otter mango lantern'") == "unlock '(hidden)'"
 
 
 @pytest.mark.parametrize("text", READABLE)
