@@ -27,6 +27,7 @@ _NEAR = 120  # characters
 # What is no value, and then a word. Marks split words only where they have a meaning of their own.
 _WORD = lazy_pattern(
     r"""(?x)://www\.googleapis\.com/auth/[a-z._-]++ | \?ref=[\w./-]++  # a scope, a revision
+      | ://git(?:hub|lab)\.com/[\w.-]++/[\w.-]++  # a repository
       | ://(?![a-z]*+\d++[a-z]++\d|\d++[a-z]++\d)[^\s"'/@?]*+(?!@)  # a host, unless it starts with a code
       | (?:(?<![^\s"'=>,(\[])(?:\.\.?|~|(?=/(?:app|bin|dev|etc|home|mnt|opt|root|run|srv|tmp|usr|var)/))
           | \$\{path\.\w++\}) (?:/[a-z_.-]++\d?+(?![^\s"'/:;,)\\]))++  # a file's path

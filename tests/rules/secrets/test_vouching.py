@@ -50,6 +50,7 @@ READABLE = [
     "otterpickle: 8443 10.20.0.0/16 v1.29.3 2024-01-31T10:00:00Z 512Mi 1000000 123456789012",
     "eu-central-1 db.r6g.xlarge Standard_D4s_v5 PAY_PER_REQUEST python3.12 IfNotPresent kube-system",
     "hardened-linux-*",
+    "git::https://git.example.com/walrus.git https://github.com/otterpickle/walrus",
     "image: ghcr.io/otter/pickle-walrus:bookworm",
     '{"Action": ["elasticloadbalancing:DescribeSSLPolicies"], "bucket": "otterpickle"}',
     f"login --client-id {GUID}",
