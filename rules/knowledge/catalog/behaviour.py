@@ -21,7 +21,7 @@ class Behaviour(NamedTuple):
     condition: Override | None = None
     field_at: Callable[[str], Field | None] = lambda path: None  # the type's other fields
     from_source: bool = False  # read from the provider's source, where the others were probed
-    keeps_empty: bool = False  # an empty string is a value like any other
+    keeps_empty: bool = False  # an empty value is not the same as none
 
     @property
     def verdict(self) -> Effect:
@@ -63,12 +63,14 @@ class Behaviour(NamedTuple):
         # Where the cloud fills in a value, writing one down may change nothing.
         unseen = before is None and field.computed
         is_respelled = None not in (before, after) and str(before) == str(after)
+        if self.keeps_empty and (before, after) in ((None, []), ([], None)):
+            return None  # Terraform sends an empty list, but Crossplane leaves it out
         if before == after or is_respelled or not (before or after or unseen):
             return False
         if is_empty(after) and removal == NO_CHANGE:
-            if after is None or not (field.required or isinstance(after, list)):
+            if after is None or not (field.required or condition or isinstance(after, list)):
                 return None if self._changes_set_member(resource) else False
-            unseen = not field.required  # Terraform sends an empty list, but Crossplane leaves it out
+            unseen = not field.required  # it may be taken for a value that is left out
         if after is None and condition and field.computed and removal != REPLACES:
             return False  # it keeps its value
         if condition:

@@ -29,7 +29,7 @@ class Override(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     defaults: dict[str, str | int | bool] = {}  # what a field holds if it is left out, by path
     words: str = ""  # follows "forces replacement"
     minor: bool = False  # the exception is rare and no way out, so a report does not offer it
-    keeps_empty: bool = False  # the provider tells an empty string from none, as its plugin framework does
+    keeps_empty: bool = False  # the provider tells an empty value from none, as its plugin framework does
 
     since: str = "0"
     before: str | None = None

@@ -141,8 +141,9 @@ class ArgumentDiffer:
             return olds == news
         if not (before and after and before.text and after.text):
             sides = plain(before), plain(after)
-            # Whether an empty string differs from none is the catalog's to say.
-            return all(map(is_empty, sides)) and not (field and "" in sides and None in sides)
+            # Whether an empty value differs from none is the catalog's to say.
+            is_in_doubt = field and None in sides and ("" in sides or not field.computed)
+            return all(map(is_empty, sides)) and not is_in_doubt
         old, new = before.text, after.text
         path = field and f"{self.kind.terraform_type}.{field.path}"
         if path in self.facts.get("json_by_value", ()):

@@ -53,6 +53,8 @@ def test_outcomes_make_a_verdict(behaviour, verdict, one_way):
         (field("string", "rrrr", default="a"), None, "", True),
         (field("string", "rrru"), "a", "", False),
         (field("string", "rrru")._replace(keeps_empty=True), "a", "", True),
+        (field("list", "rrru"), None, [], False),
+        (field("list", "rrru")._replace(keeps_empty=True), None, [], None),
         (field("block-set", "--ru"), [{"a": 1}, {"a": 2}], [{"a": 1}], None),
         (field("bool", "rrrr"), None, False, False),
         (field("bool", "rrrr", default=True), None, False, True),

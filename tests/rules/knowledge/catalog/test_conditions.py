@@ -97,7 +97,7 @@ def test_a_field_that_the_cloud_fills_in_keeps_its_value_when_removed(version, f
 
 
 def test_an_override_can_take_back_what_the_probe_saw():
-    answer = lookup("aws_codeconnections_connection", "tags", "6.46.0")
+    answer = lookup("aws_bedrock_custom_model", "tags", "5.82.2")
     assert (answer.verdict, answer.forces({"team": "a"}, {"team": "b"})) == ("updates", False)
 
 

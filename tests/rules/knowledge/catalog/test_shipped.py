@@ -46,10 +46,13 @@ def test_overrides_name_real_fields_and_agree_with_the_catalogs(provider):
         assert answer.field, (type, path)
         assert override.source.startswith("https://")
         if override.replaces == "never":
-            assert set(answer.history.values()) == {"updates"}, (type, path)
+            verdicts = {
+                verdict for version, verdict in answer.history.items() if override.conditions(version)
+            }
+            assert verdicts == {"updates"}, (type, path)
             continue
         if override.keeps_empty:
-            assert answer.field.shape == "string", (type, path)
+            assert answer.field.shape in ("string", "list"), (type, path)
             continue
         if not override.updates_from:
             assert override.words
