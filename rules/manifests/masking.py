@@ -14,7 +14,7 @@ from rules.model.patterns import lazy_pattern
 from rules.model.tokens import HIDDEN, display
 from rules.model.values import Value, ValuePath
 from rules.secrets import Secrets
-from rules.secrets.known import Span, scalar_texts
+from rules.secrets.known import Span
 from rules.secrets.leaving import LastPass
 from rules.secrets.masking import MaskedFile, unread_yaml_spans, yaml_spans
 from rules.secrets.names import is_doubtful
@@ -78,16 +78,13 @@ class Masking:
 
         steps = tuple(each.strip('"') for each in _STEP.findall(change.member))
         nodes = [node for node in (change.before, change.after) if node]
-        if (
-            steps and is_doubtful(steps[-1]) and not hidden.isdisjoint(nodes)
-        ):  # what replaces a password is one too
+        # What replaces a password is one too.
+        if steps and is_doubtful(steps[-1]) and not hidden.isdisjoint(nodes):
             self.secrets.learn_passwords([node.text for node in nodes])
         self.screen.study(masked(change.before, steps), masked(change.after, steps))
         self.screen.settle()
         values = masked(change.before, steps), masked(change.after, steps)
-        self.secrets.own_names.add(
-            lambda: map(display, scalar_texts(list(values)))
-        )  # so its lines may be shown too
+        self.screen.vouch_for_copies(list(values))
         return values
 
     def _find(self, document: Node) -> list[Node]:

@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_right
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import cache, cached_property
 from itertools import takewhile
 
@@ -65,10 +65,13 @@ class MaskedFile:
         secret_spans: Iterable[Span],
         value_spans: Iterable[Span],
         is_hcl: bool = False,
+        typed_strings: Callable[[int], tuple[str, ...]] = lambda _: (),
     ) -> None:
+        """`typed_strings` gives those on a line, with their quotes, that a provider's schema vouches for."""
+        self._typed_strings = typed_strings
         self._secrets, self._show_values = secrets, show_values
         self._hcl = content if is_hcl else None
-        self._vouched = cache(self._vouched_in)
+        self._vouched_once = cache(self._vouched_in)
         self._line_starts = [0, *(end.end() for end in re.finditer(b"\n", content))]
         spans = list(secret_spans) if show_values else [*secret_spans, *value_spans]
         text = secrets.hide_values(content.decode(errors="surrogateescape"), _same_length_mask)
@@ -105,11 +108,14 @@ class MaskedFile:
     def _is_code(self, number: int) -> bool:
         return self._hcl is not None and number not in self._text_lines
 
-    def _vouched_in(self, line: str, is_code: bool) -> str:
+    def _vouched(self, line: str, number: int) -> str:
+        return self._vouched_once(line, self._is_code(number), self._typed_strings(number))
+
+    def _vouched_in(self, line: str, is_code: bool, typed: tuple[str, ...]) -> str:
         """A line for display. A comment is shown whole or not at all."""
         spans: list[Span] = []
         for part in (_HCL_LITERAL if is_code else _TEXT_LINE).finditer(line):
-            if kind := part.lastgroup:
+            if (kind := part.lastgroup) and part[kind] not in typed:
                 found = self._secrets.vouching.spans(line, "", part.span(kind))
                 if found and kind == "comment":
                     found = [(part.end(kind) - len(part[kind].lstrip()), part.end(kind))]
@@ -118,7 +124,7 @@ class MaskedFile:
 
     def _line(self, number: int) -> str:
         line = _MASKED.sub(_OLD, "".join(self._lines[number - 1 : number]))[: 2 * _LONGEST_LINE]
-        return self._vouched(line, self._is_code(number))[:_LONGEST_LINE]
+        return self._vouched(line, number)[:_LONGEST_LINE]
 
     def line(self, number: int) -> str:
         return self._line(number).strip()
@@ -149,7 +155,7 @@ class MaskedFile:
             skipped, kept = (skipped - 1, kept) if skipped else (skipped, kept - 1)
         first = self.line_at(start) + skipped
         before, after = (
-            tuple(self._vouched(line, self._is_code(first)) for line in lines[skipped : len(lines) - kept])
+            tuple(self._vouched(line, first) for line in lines[skipped : len(lines) - kept])
             for lines in map(self._hidden, (old, new))
         )
         is_masked = any(HIDDEN in line for line in (*before, *after))

@@ -26,6 +26,7 @@ _UNGUESSABLE = 16  # random characters
 _SHORTEST_COUNTERPART = 8
 _MOST_MOVED = 50  # members of a list among which one is looked for that only changed its place
 _TOKENS_AND_TEXT = lazy_pattern(f"({TOKEN.pattern})")
+_CHECKSUM = lazy_pattern(r"[0-9a-f]{32}")
 
 # How far a value's place speaks against it.
 TRUSTED = 0  # hidden if it looks like a secret
@@ -150,6 +151,10 @@ class Screen:
             return value
         return replace_spans(text, spans, self.unvouched)
 
+    def vouch_for_copies(self, shown: Value) -> None:
+        """What a report shows as a value, it may also show in the source."""
+        self.secrets.own_names.add(lambda: map(display, scalar_texts(shown)))
+
     def manifest_text(self, text: str, path: ValuePath, token: Callable[[str], str] | None = None) -> str:
         """A manifest's scalar. Its maps cannot be told from its objects, so only names mark them."""
         name = next((step for step in path[::-1] if isinstance(step, str)), "")
@@ -196,12 +201,15 @@ class Screen:
         return is_marked and text not in self.object_names
 
     def is_minor_in(self, part: str, text: str, name: str) -> bool:
-        """Whether `part` is at most half of each run that its look, or a copy, hides in `text`."""
+        """Whether `part` is at most half of each run that its look, or a copy, hides in `text`.
+
+        A checksum looks random whatever it was made of, so its look says nothing of `part`.
+        """
         secrets = self.secrets
         spans = (*secrets.learned_spans(text), *secrets.suspect_spans(text, name))
         runs = (text[slice(*span)].lower() for span in (*spans, *secrets.chosen_spans(text, name)))
         lengths = [len(run) for run in runs if part.lower() in run]
-        return bool(lengths) and 2 * len(part) <= min(lengths)
+        return 2 * len(part) <= min(lengths) if lengths else bool(_CHECKSUM.search(text))
 
     def learn(self, values: Iterable[Any]) -> None:
         texts = {text for text in scalar_texts(list(values)) if self.is_telling(text)}

@@ -22,21 +22,26 @@ SHORTEST = 6  # characters of a word that is judged
 _LONGEST = 200
 # What each part of a word weighs, unless it is one of our own names. A heavier word may be a passphrase.
 _TINY, _TERM, _ODD, _ANY_WORD, _MOST_WEIGHT = 1, 2, 3, 5, 6
-_NEAR = 120  # characters
+_TOO_HEAVY = _MOST_WEIGHT + 1
+_NEAR = 120  # characters before a word in which its label is looked for
 
 # What is no value, and then a word. Marks split words only where they have a meaning of their own.
 _WORD = lazy_pattern(
     r"""(?x)://www\.googleapis\.com/auth/[a-z._-]++ | \?ref=[\w./-]++  # a scope, a revision
-      | ://git(?:hub|lab)\.com/[\w.-]++/[\w.-]++  # a repository
+      | (?:://|(?<![\w./-]))git(?:hub|lab)\.com/[\w.-]++/[\w.-]++  # a repository
+      | (?<=\}):(?:group|policy|role|user)/[\w./-]++  # the end of an ARN that is put together
       | ://(?![a-z]*+\d++[a-z]++\d|\d++[a-z]++\d)[^\s"'/@?]*+(?!@)  # a host, unless it starts with a code
       | (?:(?<![^\s"'=>,(\[])(?:\.\.?|~|(?=/(?:app|bin|dev|etc|home|mnt|opt|root|run|srv|tmp|usr|var)/))
           | \$\{path\.\w++\}) (?:/[a-z_.-]++\d?+(?![^\s"'/:;,)\\]))++  # a file's path
       | [$%]\{[^}"\n]{0,200}+\} | \{\{[^}"\n]{0,200}+\}\} | %[A-Za-z_]++% | </?[A-Za-z:._-]++(?=[\s/>])
       | (?:\$(?:[A-Z_]++|[a-z_]++) | --[a-z][a-z\d-]*+ | -(?!p)(?:[a-z-]++[A-Za-z]*+|[A-Za-z]++))
         (?![^\s"'=:/,;.)\]\\])  # a variable, a switch
-      | [a-z\d-]++:(?:Assume|Attach|Batch|Create|Delete|Describe|Get|Invoke|List|Put|Update)
-        [A-Za-z*]++(?=\\?"|\Z)  # an action of IAM
-      | [a-z\d./-]++(?<=-)\*[a-z\d._*-]*+(?![^\s"'])  # a pattern for names, as of an image
+      | [a-z\d-]++:(?:Assume|Attach|Batch|Copy|Create|Delete|Describe|Detach|Generate|Get|Invoke|List
+          | Modify|Put|Receive|Send|Start|Stop|Tag|Untag|Update)[A-Z*][A-Za-z*]*+
+        (?=\\?"|\Z)  # an action of IAM
+      | (?<![\w-])aws:[A-Z][A-Za-z]++(?=\\?"|\Z)  # a condition's key in IAM
+      | \$(?:\.[a-z_]++)++(?![^\s"'=!)])  # a JSON path
+      | [a-z\d./-]{1,100}+(?<=-)\*[a-z\d._*-]*+(?![^\s"'])  # a pattern for names, as of an image
       | (?:var|local|each|module|data|self|count|[a-z]++_\w++)\.[a-z][\w.-]*+(?=[\[,)} ])  # a reference
       | \\[nrt] | \(hidden\) | (?<=[\w\]])\["[\w.-]++"\] | [a-z][\w.]*+(?=\()  # an index, a function
       | (?<![\w:])[\w.-]++/[\w.-]++(?=["']?(?::\s|:\Z|[ ]++=))  # a key with a prefix
@@ -66,7 +71,7 @@ _ASSIGNED = lazy_pattern(
 _SHORT_STRING = lazy_pattern(r'["}]-?(\w{3,5})-?(?="|\$\{)')
 _ENDING = lazy_pattern(r"(?:ies|s|ed|ing|ly|er)$")
 _JOINT = lazy_pattern(r"(?:[._*-]|%\d{0,2}[sdvq](?![a-z]))+")
-_SMALL = lazy_pattern(r"(?i)[a-z]{1,3}\d{1,2}[a-z]?|\d{1,2}[a-z]{0,2}")
+_SHORT_CODE = lazy_pattern(r"(?i)[a-z]{1,3}\d{1,2}[a-z]?|\d{1,2}[a-z]{0,2}")
 _MORE_THAN_A_WORD = lazy_pattern(r'[\s"<]|://')
 
 
@@ -93,10 +98,12 @@ class Vouching:
 
     def _is_vouched(self, word: str) -> bool:
         word = word.strip("._*#-").removeprefix("@")
-        if len(word) < SHORTEST or (len(word) <= _LONGEST and _needs_no_names(word)):
+        if len(word) < SHORTEST:
             return True
-        if len(word) > _LONGEST or word in self._own:
-            return len(word) <= _LONGEST
+        if len(word) > _LONGEST:
+            return False
+        if _needs_no_names(word) or word in self._own:
+            return True
         own_words = self._own.words_in(word)
         parts = (
             part if part.lower() in own_words else self._own.uncounted(part) for part in _JOINT.split(word)
@@ -122,7 +129,7 @@ def is_free_form(path: ValuePath, text: str, has_blocks: bool = False) -> bool:
     is_in_a_map = has_blocks and any(isinstance(a, str) and isinstance(b, str) for a, b in pairwise(path))
     steps = [step for step in path if isinstance(step, str)] or [""]
     takes_anything = is_in_a_map or is_doubtful(steps[-1]) or not listed("free_form").isdisjoint(steps)
-    if takes_anything and not _is_a_tools(steps[-1]):
+    if takes_anything and not _is_defined_by_a_tool(steps[-1]):
         return True
     is_a_title = holds_a_name(steps[-1]) or _is_a_title(steps[-1])
     return bool(_MORE_THAN_A_WORD.search(text)) and (not is_a_title or bool(re.search(r'[\n"]|://', text)))
@@ -158,7 +165,7 @@ def _is_a_title(label: str) -> bool:
     return _last_word(label) in listed("sentences")
 
 
-def _is_a_tools(label: str) -> bool:
+def _is_defined_by_a_tool(label: str) -> bool:
     """A label or an annotation such as `helm.sh/hook`, whose values the tool defines."""
     return "." in label.rpartition("/")[0] and not is_doubtful(label)
 
@@ -172,7 +179,7 @@ def _label(text: str, start: int, name: str) -> str:
 
 
 def _is_named(word: str, label: str) -> bool:
-    may_name = word.islower() and (holds_a_name(label.removesuffix("s")) or _is_a_tools(label))
+    may_name = word.islower() and (holds_a_name(label.removesuffix("s")) or _is_defined_by_a_tool(label))
     if not ((holds_a_name(label) or may_name) and re.fullmatch(r"[\w.*-]+", word)):
         return False
     if _last_word(label) in listed("digests"):  # a word there is the key, as in BGP's `md5`
@@ -195,12 +202,12 @@ def _weight(word: str, own_words: frozenset[str]) -> int:
         if part.isascii() and part.isalpha():
             pieces = [piece for piece in map(str.lower, PIECE.findall(part)) if piece not in own_words]
             if len(pieces) > 1 and len(part) >= SHORTEST and not any(map(is_listed, pieces)):
-                return _MOST_WEIGHT + 1  # random letters of both cases fall into short pieces
+                return _TOO_HEAVY  # random letters of both cases fall into short pieces
             weight += sum(map(_weight_of_letters, pieces))
         elif part.isdigit() and len(part) < SHORTEST:
             weight += _TINY if len(part) < 3 and word.islower() else _ODD
         else:
-            weight += _TERM if _SMALL.fullmatch(part) or _known_form().fullmatch(part) else _MOST_WEIGHT + 1
+            weight += _TERM if _SHORT_CODE.fullmatch(part) or _known_form().fullmatch(part) else _TOO_HEAVY
     return weight
 
 
@@ -211,7 +218,7 @@ def _weight_of_letters(piece: str) -> int:
         return _TERM
     if len(piece) == 3:
         return _ODD
-    return _ANY_WORD if len(piece) < SHORTEST or is_listed(piece) else _MOST_WEIGHT + 1
+    return _ANY_WORD if len(piece) < SHORTEST or is_listed(piece) else _TOO_HEAVY
 
 
 def is_listed(word: str) -> bool:

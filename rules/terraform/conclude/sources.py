@@ -10,13 +10,14 @@ from rules.model.patterns import lazy_pattern
 from rules.model.tokens import display, has_secret
 from rules.model.values import Value
 from rules.secrets import Secrets
-from rules.secrets.known import Span, scalar_texts
+from rules.secrets.known import Span
 from rules.secrets.layout import replace_spans
 from rules.secrets.masking import MaskedFile, yaml_spans
 from rules.secrets.names import is_identifier
 from rules.secrets.shapes import harmless_literals
 from rules.terraform.conclude.feeding import Feeders, is_unmarked, values_in
 from rules.terraform.conclude.inside import RemoteCode
+from rules.terraform.conclude.typed_strings import TypedStrings
 from rules.terraform.fixes.apply import paragraphs
 from rules.terraform.hcl.file_names import MODULE_SUFFIXES
 from rules.terraform.hcl.modules import Source
@@ -57,7 +58,8 @@ class Excerpts:
             secret_spans = (span for span in self._secret_spans(path, content) if span not in harmless)
             spans = secret_spans, self._value_spans(path, content)
             is_hcl = path.endswith(_PARSED) and not path.endswith(".json")
-            self._files[path] = MaskedFile(content, self.secrets, self.show_values, *spans, is_hcl)
+            typed = TypedStrings(self.source.file(path) if content and is_hcl else None).on_line
+            self._files[path] = MaskedFile(content, self.secrets, self.show_values, *spans, is_hcl, typed)
         return self._files[path]
 
     def hunks(self, edits: Iterable[Edit]) -> tuple[Hunk, ...]:
@@ -134,8 +136,7 @@ class Sources:
             for forced in forcing_values:
                 self.screen.study(*self.values(forced))
             self.screen.settle()
-        shown = [list(forced.screened) for forced in forcing_values]  # so its source may be shown too
-        self.secrets.own_names.add(lambda: map(display, scalar_texts(shown)))
+        self.screen.vouch_for_copies([list(forced.screened) for forced in forcing_values])
 
     def _feeders(self, revisions: StackRevisions, evaluation: Evaluation) -> Feeders:
         feeders = Feeders(self.screen, instance_keys(searched(revisions.plan)))

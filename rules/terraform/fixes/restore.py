@@ -11,6 +11,7 @@ from rules.model.tokens import has_secret
 from rules.model.values import Value, is_known, is_zero
 from rules.secrets.known import parsed
 from rules.terraform.fixes import hcl_text
+from rules.terraform.fixes.disclosure import discloses
 from rules.terraform.fixes.remedy import IgnoreChanges, Intent, Remedy, Wrap, edits_of, is_in_the_repository
 from rules.terraform.fixes.trial import Trial
 from rules.terraform.hcl.syntax import NOT_CONSTANT, Attribute, Block, Expr, constant, dotted, references
@@ -167,7 +168,7 @@ def restore(trial: Trial, forced: ForcingValue, summary: Text, *preferred: Candi
         if trial.is_exhausted:
             return None
         edits = edits_of(candidate.intents)
-        if not is_in_the_repository(edits):
+        if not is_in_the_repository(edits) or (candidate not in preferred and discloses(edits, forced)):
             continue
         if not candidate.narrow and any(trial.revisions.ownership.is_shared(edit.path) for edit in edits):
             continue
@@ -217,7 +218,7 @@ def _only_in_the_state(forced: ForcingValue) -> Remedy | None:
 
 def _can_be_written(forced: ForcingValue) -> bool:
     """Not a secret, nor what a text plan shows only in part."""
-    return forced.can_show_stored_value and forced.path[0] not in forced.change.inexact
+    return forced.can_write_stored_value and forced.path[0] not in forced.change.inexact
 
 
 def ignore(forced: ForcingValue, summary: Text = ()) -> Remedy | None:

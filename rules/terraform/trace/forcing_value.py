@@ -6,9 +6,8 @@ from rules.knowledge.traits import has_trait
 from rules.model.addresses import path_text
 from rules.model.findings import Location
 from rules.model.text import Text, say
-from rules.model.tokens import TOKEN, has_secret
+from rules.model.tokens import has_secret
 from rules.model.values import UNKNOWN, Value, ValuePath, is_zero
-from rules.secrets.known import scalar_texts
 from rules.secrets.names import listed
 from rules.terraform.plan.model import ResourceChange
 from rules.terraform.trace.arguments import Argument, argument_at, ignoring
@@ -110,12 +109,15 @@ class ForcingValue:
 
     @property
     def can_show_stored_value(self) -> bool:
-        """A word that is only not vouched for may be written into a fix, if the new value has it too."""
-        before, after = self._without_suspects
-        if has_secret(before) or after != self.after or not self.revisions.options.show_values:
-            return False
-        old, new = (set(TOKEN.findall(" ".join(scalar_texts(each)).lower())) for each in self.screened)
-        return old <= new
+        return self._is_clear(*self.screened)
+
+    @property
+    def can_write_stored_value(self) -> bool:
+        """Into the user's files, which may get a word that a report hides only as nothing vouches for it."""
+        return self._is_clear(*self._without_suspects)
+
+    def _is_clear(self, before: Value, after: Value) -> bool:
+        return self.revisions.options.show_values and not has_secret(before) and after == self.after
 
     @property
     def has_blind_spot(self) -> bool:

@@ -13,6 +13,8 @@ FED = {  # by the key that feeds it
     "walrus7": '"${each.key}${local.ending}"',
     "nutmeg4": '{ password = "thyme-wren3-heath-${each.key}1" }',
     "pepper5": '{ auth = "app ${each.key} on the queue of the shop" }',
+    "fennel6": "md5(each.key)",
+    "sorrel8": "{ password = md5(each.key) }",
 }
 
 
@@ -40,4 +42,4 @@ def test_a_key_stays_readable_only_as_a_small_part_of_a_guessed_secret(tmp_path)
     analysis = analyze_files([(tmp_path / "plan", "plan")], *trees)
     said = msgspec.json.encode(analysis).decode()
     assert len(analysis.findings) == len(FED)
-    assert [key for key in FED if key in said] == ["basil3"]
+    assert [key for key in FED if key in said] == ["basil3", "fennel6"]

@@ -6,8 +6,11 @@ import pytest
 from rules import FolderTree, Options, analyze_files
 from rules.model.tokens import display
 from rules.secrets import Secrets
+from rules.secrets.leaving import forget_hidden_edits
 from rules.secrets.masking import MaskedFile
 from rules.secrets.screening import Screen
+from rules.terraform.conclude.sources import Excerpts
+from rules.terraform.hcl.modules import Source
 from tests.rules.manifests.helpers import analyse
 from tests.rules.secrets.test_both_languages import planned
 from tests.rules.secrets.test_planted import run
@@ -54,6 +57,9 @@ READABLE = [
     "image: ghcr.io/otter/pickle-walrus:bookworm",
     '{"Action": ["elasticloadbalancing:DescribeSSLPolicies"], "bucket": "otterpickle"}',
     f"login --client-id {GUID}",
+    "github.com/otterpickle/walrus arn:aws:iam::${local.account}:role/otter-pickle-walrus",
+    '["s3:CopyObject", "sqs:ReceiveMessage", "aws:PrincipalOrgID"]',
+    "{ ($.otter.pickle != 1) }",
 ]
 
 
@@ -111,6 +117,29 @@ def test_source_keeps_its_names_and_separators():
     assert not file.secret_lines
 
 
+def test_in_source_a_providers_field_vouches_for_its_whole_value(tmp_path):
+    source = """resource "otter" "walrus" {
+  comparison = "sunset"
+  rule {
+    test = var.a == "§" ? "sunset" : "moonrise-${var.b}" # §
+  }
+  input   = "§"
+  program = ["tool", "§"]
+  tags    = { purpose = "§" }
+  start   = "tool -x §"
+  connection {
+    agent = "§"
+  }
+}
+module "badger" {
+  comparison = "§"
+}"""
+    (tmp_path / "main.tf").write_text(source.replace("§", "goldmine"))
+    file = Excerpts(Source(FolderTree(tmp_path), Options().limits), Secrets(Options()), True).file("main.tf")
+    expected = [each.strip() for each in source.replace("§", "(hidden)").split("\n")]
+    assert [file.line(number) for number in range(1, len(expected) + 1)] == expected
+
+
 STACK = """variable "unused" { default = "goldmine" }
 variable "cluster_name" { default = "%s" }
 
@@ -149,6 +178,24 @@ def test_hidden_words_are_still_diagnosed(folder, name):
     said = run("explain", folder / name, *source, "--format", "json")
     said += (folder / "packed.json").read_text()
     assert [each for each in ("goldmine", "sunset", "dragon7", "moonrise") if each in said.lower()] == []
+
+
+def test_a_fix_writes_a_hidden_word_only_if_the_source_has_it(tmp_path):
+    """The edits were merged and never applied, so the base is the same as the head."""
+    stored = {"in_source": '"sunset"', "in_state": '"moonrise"', "in_tfvars": "var.a"}
+    edited = {"in_source": '"database"', "in_state": '"database"', "in_tfvars": "upper(var.a)"}
+    block = 'resource "terraform_data" "{}" {{\n  triggers_replace = {}\n}}\n\n'
+    rest = 'variable "a" {}\n\nlocals {\n  earlier = "sunset"\n}\n'
+    sides = ("".join(block.format(*each) for each in side.items()) + rest for side in (stored, edited))
+    planned(tmp_path, *({"main.tf": text, "terraform.tfvars": 'a = "GoldMine"\n'} for text in sides))
+    head = FolderTree(tmp_path / "head")
+    analysis = analyze_files([(tmp_path / "plan.json", "plan")], head, head)
+    fixes = [fix for each in analysis.findings for fix in (each.fix, *each.options) if fix]
+    written = " ".join(edit.text for fix in fixes for edit in fix.edits if edit.path == "main.tf").lower()
+    words = ["sunset", "moonrise", "goldmine"]
+    assert [each for each in words if each in written] == ["sunset"]
+    forget_hidden_edits(analysis)
+    assert [each for each in words if each in msgspec.json.encode(analysis).decode().lower()] == []
 
 
 def test_in_a_manifest_what_replaces_a_hidden_word_is_hidden():
