@@ -84,7 +84,9 @@ class Behaviour(NamedTuple):
     def _stored(self, value: Any, field: Field) -> Any:
         if field.shape == "set" and isinstance(value, list):
             return list({str(member): member for member in value}.values())
-        return field.default if value is None else " " if value == "" and self.keeps_empty else value
+        if value == "" and self.keeps_empty:
+            return " "  # any text that the tests below do not take for none
+        return field.default if value is None else value
 
     def _changes_set_member(self, resource: ResourceEdit | None) -> bool:
         """Whether a block leaves a set's member that stays. The probe's member was empty without it."""
