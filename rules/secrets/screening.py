@@ -126,6 +126,7 @@ class Screen:
 
     def vouched(self, before: Value, after: Value, path: ValuePath) -> tuple[Value, Value]:
         """Two screened versions of a value that is to be shown, with only what is vouched for in clear."""
+        self.vouch_for_copies([step for step in path if isinstance(step, str)])
         new = self._vouched(after, path)
         old = self._vouched(before, path, replaced_by=after)
         return old, new

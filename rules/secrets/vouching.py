@@ -16,7 +16,7 @@ from rules.model.words import name_words
 from rules.secrets.known import Span
 from rules.secrets.names import is_doubtful, listed
 from rules.secrets.own_names import OwnNames
-from rules.secrets.randomness import PIECE, is_guid, names_an_identifier, without_identifiers
+from rules.secrets.randomness import PIECE, is_guid, names_an_identifier, random_spans, without_identifiers
 
 SHORTEST = 6  # characters of a word that is judged
 _LONGEST = 200
@@ -186,6 +186,9 @@ def _is_named(word: str, label: str) -> bool:
         return len(word) >= 22 or bool(re.fullmatch(r"[0-9a-f]+", word))
     is_mixed = word not in (word.lower(), word.upper()) and any(map(str.isdigit, word))
     is_mixed = is_mixed and not re.fullmatch(r"[A-Za-z]+V\d", word)
+    # A label that someone chose does not outweigh the look of a token, and `id` alone says nothing.
+    if (word not in (word.lower(), word.upper()) or label == "id") and any(random_spans(word)):
+        return False
     return not is_mixed or names_an_identifier(label) or _last_word(label) in ("name", "sku")
 
 

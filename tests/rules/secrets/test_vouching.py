@@ -204,3 +204,25 @@ def test_in_a_manifest_what_replaces_a_hidden_word_is_hidden():
     (finding,) = analyse({"a.yaml": config % "one sunset7"}, {"a.yaml": config % "two database"}).findings
     said = msgspec.json.encode(finding).decode()
     assert "peer --two (hidden)" in said and "database" not in said and "sunset" not in said
+
+
+@pytest.mark.parametrize(
+    ("key", "value", "is_shown"),
+    [
+        ("id", "glrt-x7Kq2mVbR9tLw4ZcN8pY", False),
+        ("id", "9f86d081884c7d659a2feaa0c55ad015", False),
+        ("runner_id", "x7Kq2mVbR9tLw4ZcN8pY", False),
+        ("runner_name", "x7Kq2mVbR9tLw4ZcN8pY", False),
+        ("id", GUID, True),
+        ("id", "i-0a1b2c3d4e5f67890", True),
+        ("zone_id", "9f86d081884c7d659a2feaa0c55ad015", True),
+        ("runner_name", "OtterPickle2", True),
+    ],
+)
+def test_the_key_of_a_map_does_not_vouch_for_what_looks_like_a_token(key, value, is_shown):
+    assert shown(value, ("triggers_replace", key)) == (value if is_shown else "(hidden)")
+
+
+def test_a_key_that_the_report_shows_vouches_for_itself():
+    assert shown("otterpickle up", ("triggers", "otterpickle")) == "otterpickle up"
+    assert "otterpickle" not in shown("otterpickle up", ("triggers", "join"))
