@@ -51,6 +51,8 @@ class Search:
         (hunk,) = hunks
         if hunk.path in self._edits.head and max(len(hunk.old), len(hunk.new)) > 1:
             self._halve(list(self._edits.lines(hunk)), self._blame)
+            # A line that causes a part of it is better than the hunk's first, which may be innocent.
+            helped = {address: is_gone and address not in self._causes for address, is_gone in helped.items()}
         self._blame(hunks, helped)
 
     def _blame(self, edits: list[Edit], helped: Helped) -> None:

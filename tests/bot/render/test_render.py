@@ -337,3 +337,15 @@ def test_untracked_values_that_cannot_be_read_are_not_rendered(tmp_path):
     release = RELEASE | {"values": [PROD, str(tmp_path / "private.yaml")]}
     assert render(tmp_path, base, edited(base, NEW_TAG), [release]).exit_code == 1
     assert "vault" not in uploaded(tmp_path) and "could not be rendered" in said(tmp_path)
+
+
+def test_where_two_lines_of_a_hunk_are_guilty_its_innocent_first_line_is_not_named(tmp_path):
+    frozen = "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: pay}\nimmutable: true\n"
+    frozen += "data: {a: {{ .Values.a }}, b: {{ .Values.b }} }\n"
+    base, head = (
+        {CHART: SHOP[CHART], EXTRA: frozen, VALUES: f"unused: {each}\na: {each}\nb: {each}\n"}
+        for each in ("old", "new")
+    )
+    render(tmp_path, base, head, ["charts/shop"])
+    (finding,) = findings(tmp_path)
+    assert finding["location"] == {"path": VALUES, "line": 3}
