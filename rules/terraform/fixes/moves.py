@@ -2,10 +2,10 @@
 
 import posixpath
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from functools import cache, cached_property, partial
 
-from rules.model.addresses import keyed, levels, module_address, split, within
+from rules.model.addresses import Key, keyed, levels, module_address, split, within
 from rules.model.findings import Edit
 from rules.terraform.fixes import hcl_text
 from rules.terraform.hcl.syntax import Block, Expr, HclFile
@@ -74,7 +74,7 @@ class Moves:
         return old, new
 
     def _before_its_modules_move(self, old: str, new: str) -> str:
-        """A `moved` block that the new module has itself will take the last step."""
+        """The `moved` blocks that the new module has itself will take the last steps."""
         calls, resource, key = split(new)
         # Between instances of one call, that block would lead back to the start: Terraform sees a cycle.
         is_another_call = [name for name, _ in calls] != [name for name, _ in split(old)[0]]
@@ -82,13 +82,8 @@ class Moves:
         # Only one block may lead to an address, and one in someone else's module cannot be redirected.
         is_fixed = instance and calls == split(old)[0] and self.revisions.ownership.is_vendored(instance)
         moved = instance.scope.module.blocks("moved") if instance and (is_another_call or is_fixed) else ()
-        for start, end in _ends(moved):
-            if end.text in (resource, keyed(resource, key)):
-                earlier = within(
-                    module_address(calls), keyed(start.text, key if end.text == resource else None)
-                )
-                return new if is_fixed and earlier == old else earlier
-        return new
+        earlier = [within(module_address(calls), name) for name in _earlier_names(moved, resource, key)]
+        return new if not earlier or (is_fixed and old in earlier) else earlier[-1]
 
     def is_misdirected(self, old: str) -> bool:
         """A `moved` block took it to the wrong place, and did not only rename a module around it."""
@@ -214,6 +209,21 @@ class Moves:
 def _ends(moved: Iterable[Block]) -> list[tuple[Expr, Expr]]:
     written = (block.attributes for block in moved if not block.file.is_json)
     return [(each["from"].value, each["to"].value) for each in written if "from" in each and "to" in each]
+
+
+def _earlier_names(moved: Iterable[Block], resource: str, key: Key) -> Iterator[str]:
+    """Back along a chain of `moved` blocks. Only the last name has no block that leads to it."""
+    origins = {end.text: start.text for start, end in _ends(moved)}
+    while True:
+        if keyed(resource, key) in origins:
+            name = origins.pop(keyed(resource, key))
+        elif resource in origins and not origins[resource].endswith("]"):  # with all its instances
+            name = keyed(origins.pop(resource), key)
+        else:
+            return
+        yield name
+        calls, resource, key = split(name)
+        resource = within(module_address(calls), resource)
 
 
 def _prefixes(address: str) -> list[str]:
