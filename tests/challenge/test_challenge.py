@@ -6,7 +6,7 @@ from tests.challenge.judge import judge
 from tests.challenge.pull_request import generate
 from tests.tools import require
 
-SEEDS = [4, 6, 9, 13, 17, 12000]
+SEEDS = [4, 6, 9, 13, 17, 12000, 13073]
 
 
 @pytest.mark.parametrize("seed", SEEDS)

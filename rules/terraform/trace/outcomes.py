@@ -6,6 +6,9 @@ from typing import NamedTuple
 from rules.model.values import UNKNOWN, Value, as_text, is_known, is_scalar, scalars
 from rules.terraform.trace.values import ERROR, Lookup, Traced, Traces, history, plain
 
+_ENCODERS = ("jsonencode", "yamlencode")
+_DECODERS = ("jsondecode", "yamldecode")
+
 
 class Answer(NamedTuple):
     """What one revision says to a question: an argument's value, or whether an instance is declared."""
@@ -45,12 +48,31 @@ def may_be_a_rewrite(one: Answer, other: Answer, before: Value, after: Value) ->
     """
     if one.is_known or other.is_known or after is None or not is_known(after):
         return False
+    ours, theirs = _encoded_kinds(one), _encoded_kinds(other)
+    if ours and theirs and ours.isdisjoint(theirs):
+        return False
     fewer, more = sorted(map(_ingredients, (one, other)), key=len)
     shown = [as_text(each) for _, each in scalars([before, after])]
     extra = more - fewer
     return fewer <= more and all(
         isinstance(each, str) and not any(each in text for text in shown) for each in extra
     )
+
+
+def _encoded_kinds(answer: Answer) -> set[str]:
+    """What it turns into JSON or YAML. A list never gives the text that an object does."""
+    if _arguments_of(_ENCODERS, _arguments_of(_DECODERS, answer.traces)):
+        return set()  # the text is taken apart again
+    data = [each.data for each in _arguments_of(_ENCODERS, answer.traces)]
+    if any(each is UNKNOWN or each is ERROR for each in data):
+        return set()
+    return {"list" if isinstance(each, list) else "other" for each in data}
+
+
+def _arguments_of(names: tuple[str, ...], values: Traces) -> Traces:
+    nodes = (node for value in values for node in history(value, controls=False, upstream=False))
+    calls = (node for node in nodes if node.expr and node.expr.kind == "call" and node.expr.label in names)
+    return tuple(each for call in calls for each in call.inputs)
 
 
 def _ingredients(answer: Answer) -> set[Hashable]:
