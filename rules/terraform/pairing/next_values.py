@@ -1,5 +1,6 @@
 """An object's values: those that a plan's format leaves out, and those that it would have after moves."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from functools import cached_property
 from itertools import chain
@@ -7,8 +8,10 @@ from itertools import chain
 from msgspec import structs
 
 from rules.knowledge.traits import names
+from rules.model.addresses import without_keys
 from rules.model.tokens import has_secret, is_checkable, is_withheld, may_stand_for
 from rules.model.values import UNKNOWN, Value, ValuePath, as_text, is_known, is_zero, scalars, value_at
+from rules.secrets.known import occurring
 from rules.terraform.pairing.forecast import REALLY_NEW, UNTOLD
 from rules.terraform.plan.model import ResourceChange, Values
 from rules.terraform.trace.arguments import argument_at
@@ -235,7 +238,35 @@ class AfterMoves:
         if not (then and (is_equal or self._recipe(now) == self._recipe(then))):
             return False
         text = "\n".join(as_text(each) for _, each in scalars(stored))
+        if self._has_lost_a_part(now, text):
+            return False
         return has_secret(text) or all(part in text for part in _known_parts(now))
+
+    def _has_lost_a_part(self, now: Traced, stored: str) -> bool:
+        """Whether the stored text may be made of an object that neither base nor head reads any more."""
+        if not self._lost:
+            return False
+        nodes = history(now, upstream=False)
+        named = occurring(self._lost_spellings, [stored]) - {stored}  # which may be the object's own name
+        if named - occurring(named, [node.data for node in nodes if isinstance(node.data, str)]):
+            return True
+        # A checksum names nothing, so it is enough that all that is left of the object's block is read.
+        read = {node.read.address for node in nodes if node.read}
+        blocks = self._lost.keys() & set(map(without_keys, read))
+        return any(self.index.remaining.get(block, set()) <= read for block in blocks)
+
+    @cached_property
+    def _lost(self) -> dict[str, list[str]]:
+        """The addresses of the left-over objects that no move keeps, by their block."""
+        kept, lost = {old.address for old in self._stored.values()}, defaultdict(list)
+        for change in self.revisions.left_over:
+            if change.address not in kept:
+                lost[without_keys(change.address)].append(change.address)
+        return lost
+
+    @cached_property
+    def _lost_spellings(self) -> set[str]:
+        return {text for each in chain(*self._lost.values()) for text in self.index.spellings(each)}
 
     def _recipe(self, value: Traced) -> list[object]:
         """Equal for two values that are worked out from the same values, by the same functions."""

@@ -62,6 +62,15 @@ class PlanIndex:
         return staying
 
     @cached_property
+    def remaining(self) -> dict[str, set[str]]:
+        """The addresses that have an object after the apply, by their address without any keys."""
+        remaining = defaultdict(set)
+        for address, change in self.changes.items():
+            if change.action not in ("delete", "forget"):
+                remaining[without_keys(address)].add(address)
+        return remaining
+
+    @cached_property
     def live_modules(self) -> set[str]:
         """The module instances in or below which something stays, or is made."""
         return with_outer_modules({each.module for each in self.plan.changes if each.action != "delete"})

@@ -13,7 +13,7 @@ from rules.terraform.trace.evaluation import Evaluation
 from rules.terraform.trace.inputs import RootVariables
 from rules.terraform.trace.objects import PlanIndex
 from rules.terraform.trace.ownership import Ownership
-from rules.terraform.trace.presence import destination
+from rules.terraform.trace.presence import ABSENT, destination, presence
 from rules.terraform.trace.scope import Instance
 
 
@@ -50,6 +50,15 @@ class StackRevisions:
     def keeping(self, kept: Mapping[str, ResourceChange]) -> Evaluation:
         """Head as it would be planned if fixes kept these objects at these addresses."""
         return Evaluation(self.index, self.head.source, self.head.inputs, kept=kept)
+
+    @cached_property
+    def left_over(self) -> list[ResourceChange]:
+        """The deleted objects that base does not declare either, so that the state lags behind it."""
+        if not (base := self.base):
+            return []
+        deleted = (each for each in self.index.with_action("delete") if not each.deposed)
+        places = ((each, destination(base, each.previous_address or each.address)) for each in deleted)
+        return [each for each, address in places if presence(base, address).outcome == ABSENT]
 
     @cached_property
     def screen(self) -> Screen:

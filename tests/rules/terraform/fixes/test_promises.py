@@ -130,3 +130,10 @@ def test_no_state_move_is_offered_for_an_object_that_is_replaced_at_its_new_inde
     [option] = next(each.options for each in findings if each.moved_to)
     assert not option.snippet
     assert "subnet[2]`, because this also changes: `separator`" in plain(option.summary)
+
+
+def test_no_move_restores_a_value_made_of_an_object_that_base_already_drops():
+    findings = by_address("followers-of-a-key-dropped-earlier", plan="plan.txt")
+    assert [address for address, each in findings.items() if each.avoidable] == [
+        'terraform_data.queue["dev"]'
+    ]
