@@ -3,14 +3,16 @@
 from collections import defaultdict
 from collections.abc import Container, Iterator
 
-from rules.model.addresses import Key, levels, split
-from rules.model.values import UNKNOWN, Value, is_zero, scalars, value_at
+from rules.model.addresses import Key, levels, split, without_keys
+from rules.model.values import Value, is_zero, scalars, value_at
 from rules.terraform.pairing.forecast import Forecast
 from rules.terraform.pairing.labels import labels
 from rules.terraform.pairing.next_values import AfterMoves, completed
 from rules.terraform.pairing.sameness import PossibleRename, Rename
 from rules.terraform.pairing.users import Users
 from rules.terraform.plan.model import ResourceChange
+from rules.terraform.trace.evaluation import callers
+from rules.terraform.trace.scope import Instance
 from rules.terraform.trace.values import plain
 from rules.values.differences import may_equal
 
@@ -98,18 +100,22 @@ class Renames:
     def _rank(self, pair: Rename, values: dict[str, Value]) -> tuple[int, ...]:
         old, new = pair.old, pair.new
         differing = sum(not may_equal(old.before.get(name), value) for name, value in values.items())
-        same_key = old.key == new.key or self._listed_as(old) == new.key
-        same_module_keys = _module_keys(old) == _module_keys(new)
+        was = self.revisions.old_instance(old)
+        same_key = old.key == new.key or _listed_as(was, old.key) == new.key
+        listed = [_listed_as(call, call.key) for call in callers(was.scope)][::-1] if was else None
+        same_module_keys = _module_keys(new) in (_module_keys(old), listed)
         likeness = (old.name != new.name, not same_key, old.module != new.module, not same_module_keys)
         leaves_its_module = not f"{new.module}.".startswith(f"{old.module}." if old.module else "")
         return pair.is_undecided, len(pair.outlook.forcing), differing, *likeness, leaves_its_module
 
-    def _listed_as(self, old: ResourceChange) -> Value:
-        """For `count = length(list)` at base, the item at the object's index."""
-        instance = self.revisions.old_instance(old) if isinstance(old.key, int) else None
-        count = instance.scope.repetition(instance.name) if instance else None
-        listed = count.origin().controls if count else ()
-        return value_at(plain(listed[0]), (old.key or 0,)) if listed else UNKNOWN
+
+def _listed_as(instance: Instance | None, key: Key) -> Value:
+    """For `count = length(list)` at base, the item at that index. Any other key stands for itself."""
+    if not isinstance(key, int):
+        return key
+    count = instance.scope.repetition(instance.name) if instance else None
+    listed = count.origin().controls if count else ()
+    return value_at(plain(listed[0]), (key,)) if listed else key
 
 
 def _among_equals(pair: Rename) -> tuple[int, str, str]:
@@ -127,7 +133,10 @@ def _marks(change: ResourceChange, values: dict[str, Value]) -> Iterator[object]
     yield change.type
     yield change.type, change.name, change.key
     yield change.type, change.module, change.key
-    yield change.type, tuple(key for _, key in levels(change.address) if key is not None)
+    keys = tuple(key for _, key in levels(change.address) if key is not None)
+    yield change.type, keys
+    for at in range(len(keys) - 1):  # one call around it has other keys, and the other levels keep theirs
+        yield without_keys(change.address), keys[:at], keys[at + 1 :]
     for name, value in values.items():
         if isinstance(value, str | int | list | dict) and not is_zero(value):
             yield change.type, name, frozenset(scalars(value)), None

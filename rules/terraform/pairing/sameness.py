@@ -19,7 +19,7 @@ from rules.terraform.plan.model import ResourceChange
 from rules.terraform.trace.arguments import argument_at
 from rules.terraform.trace.bodies import argument_names
 from rules.terraform.trace.outcomes import comes_out_the_same
-from rules.terraform.trace.presence import PRESENT, presence
+from rules.terraform.trace.presence import PRESENT, destination, origin, presence
 from rules.terraform.trace.scope import Instance
 from rules.values.differences import ChangedValue, may_equal
 from rules.values.spelling import equivalence, ignores_case
@@ -182,9 +182,11 @@ class PossibleRename:
 
     def _is_in_another_standing_module(self) -> bool:
         """Two calls of one module share every label. One may lose an instance while the other gains one."""
-        if without_keys(self.old.module) == without_keys(self.new.module) or not self.revisions.base:
+        base, new = self.revisions.base, self.new.address
+        if without_keys(self.old.module) == without_keys(self.new.module) or not base:
             return False
-        return bool(self.revisions.instance(self.old) and self.revisions.base.instance(self.new.address))
+        at_base = destination(base, origin(self.revisions.head, new))  # the change may move a call around it
+        return bool(self.revisions.instance(self.old) and (base.instance(new) or base.instance(at_base)))
 
     def _is_respelled(self, leaf: ChangedValue) -> bool:
         """Providers store some values in a spelling of their own, and know that it is the same."""
